@@ -1,0 +1,1 @@
+"""Forecasts a robot's navigation failures from its range sensors and odometry."""

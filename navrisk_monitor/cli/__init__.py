@@ -1,0 +1,1 @@
+"""The `navrisk` command: one verb a file."""

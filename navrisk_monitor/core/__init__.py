@@ -1,0 +1,1 @@
+"""Samples in, verdict out. Nothing here knows ROS or reads a clock."""

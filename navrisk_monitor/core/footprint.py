@@ -1,0 +1,124 @@
+"""The robot's outline, and how far points are from it at many poses at once."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from navrisk_monitor.core.samples import Array
+from navrisk_monitor.errors import ParameterError
+
+CAUTIOUS_RADIUS = 0.5  # m, for a robot whose size nobody gave
+FAR = 1.2  # m; a sweep need not tell greater clearances apart
+MAX_CORNERS = 256
+_GRID_CELLS = 512
+
+
+class Footprint(ABC):
+    """An outline in the base frame. Clearances are negative inside it."""
+
+    outline: Array  # its corners, or points around a circle
+    radius: float  # of the circle around it, about the base frame
+    inner_radius: float
+
+    @abstractmethod
+    def clearance(self, points: Array) -> Array:
+        """Each point's exact distance from the outline."""
+
+    @abstractmethod
+    def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
+        """Clearances as [point, pose], with the robot at each of the poses."""
+
+    def nearest(self, positions: Array, yaws: Array, points: Array) -> Array:
+        """The least clearance at each pose. There must be a point."""
+        least: Array = self.sweep(positions, yaws, points).min(0)
+        return least
+
+
+class Circle(Footprint):
+    """A round robot."""
+
+    def __init__(self, radius: float) -> None:
+        self.radius = self.inner_radius = radius
+        self.outline = radius * np.exp(1j * np.linspace(0, 2 * np.pi, 32, endpoint=False))
+
+    def clearance(self, points: Array) -> Array:
+        distances: Array = np.abs(points) - self.radius
+        return distances
+
+    def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
+        return self.clearance(points.astype(np.complex64)[:, None] - positions.astype(np.complex64))
+
+
+class Polygon(Footprint):
+    """Any simple polygon, convex or not."""
+
+    def __init__(self, corners: Array) -> None:
+        self.outline = corners
+        self.radius = float(np.abs(corners).max())
+        self.inner_radius = max(0.0, -float(self.clearance(np.zeros(1, complex))[0]))
+        # A table makes a sweep cost the same for any outline. It is good to half a cell.
+        self._half = self.radius + FAR
+        self._scale = (_GRID_CELLS - 1) / (2 * self._half)
+        axis = np.linspace(-self._half, self._half, _GRID_CELLS)
+        self._table = np.concatenate([self.clearance(x + 1j * axis) for x in axis], dtype='f4')
+
+    def clearance(self, points: Array) -> Array:
+        edges = (np.roll(self.outline, -1) - self.outline)[:, None]
+        offsets = points - self.outline[:, None]
+        along = np.clip((offsets / edges).real, 0.0, 1.0)
+        distances = np.abs(offsets - along * edges).min(0)
+        straddles = (offsets.imag < 0) != (offsets.imag < edges.imag)
+        crosses = straddles & (((offsets / edges).imag > 0) == (edges.imag > 0))
+        return np.where(crosses.sum(0) % 2, -distances, distances)
+
+    def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
+        turns = np.exp(-1j * yaws) * self._scale
+        shifts = (self._half * self._scale + 0.5) * (1 + 1j) - positions * turns
+        cells = points.astype(np.complex64)[:, None] * turns.astype(np.complex64)
+        cells += shifts.astype(np.complex64)
+        pairs = cells.view(np.float32)
+        indices = pairs.clip(0, _GRID_CELLS - 1, out=pairs).astype(np.int32)
+        clearances: Array = self._table.take(indices[:, ::2] * _GRID_CELLS + indices[:, 1::2])
+        return clearances
+
+
+def make_polygon(corners: Array) -> Polygon | None:
+    """The polygon with these corners, or None if they do not outline a robot."""
+    corners = corners[corners != np.roll(corners, 1)]
+    return Polygon(corners) if _outlines_a_robot(corners) else None
+
+
+def parse_polygon(text: str) -> Array | None:
+    """The corners in Nav2's `footprint` string, or None for an empty one."""
+    try:
+        pairs = np.array(json.loads(text.replace('(', '[').replace(')', ']') or '[]'), float)
+    except (TypeError, ValueError):
+        pairs = np.zeros(1)
+    if not pairs.size:
+        return None
+    if pairs.ndim == 2 and pairs.shape[1] == 2:
+        corners: Array = pairs[:, 0] + 1j * pairs[:, 1]
+        corners = corners[corners != np.roll(corners, 1)]
+        if _outlines_a_robot(corners):
+            return corners
+    raise ParameterError(
+        f'footprint must be 3 to {MAX_CORNERS} corners in order, in m and within 5 m of the base, '
+        f'as "[[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]", not "{text[:200]}".'
+    )
+
+
+def footprint_of(polygon: str, radius: float) -> Footprint | None:
+    """The footprint that the parameters give, if they give one."""
+    corners = parse_polygon(polygon)
+    if corners is not None:
+        return Polygon(corners)
+    return Circle(radius) if radius else None
+
+
+def _outlines_a_robot(corners: Array) -> bool:
+    if not 3 <= len(corners) <= MAX_CORNERS or not np.all(np.abs(corners) <= 5.0):
+        return False
+    area = abs((corners.conj() * np.roll(corners, -1)).imag.sum()) / 2
+    return bool(area > math.pi * 0.01**2)

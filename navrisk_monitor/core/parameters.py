@@ -1,0 +1,199 @@
+"""The monitor's parameters. The node, `-p`, config/monitor.yaml and the docs follow from here."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from navrisk_monitor.core.footprint import parse_polygon
+from navrisk_monitor.core.samples import Mount
+from navrisk_monitor.errors import ParameterError
+
+MAX_LIDARS = 8
+MAX_RANGERS = 64
+
+
+class SelfHit(NamedTuple):
+    """Returns nearer than `reach`, between two of a lidar's own angles, are the robot itself."""
+
+    start: float
+    end: float
+    reach: float
+
+
+def _define(
+    default: Any, doc: str, limits: tuple[float, float] | None = None, live: bool = False
+) -> Any:
+    """`live` parameters may change while the node runs."""
+    return field(default=default, metadata={'doc': doc, 'limits': limits, 'live': live})
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Checked when made: lists may come as any sequence, and floats as whole numbers."""
+
+    scan_topics: tuple[str, ...] = _define(('scan',), 'LaserScan topics. Empty for sonar alone.')
+    range_topics: tuple[str, ...] = _define((), 'Range topics, one for each sonar.')
+    odom_topic: str = _define('odom', 'Odometry topic. Without it, odometry is read from tf.')
+    cmd_vel_topic: str = _define(
+        'cmd_vel', 'The Twist or TwistStamped that the base receives. Empty for none.'
+    )
+    plan_topics: tuple[str, ...] = _define(
+        ('transformed_global_plan', 'received_global_plan'),
+        'Path topics that may carry the path being followed. Empty for none.',
+    )
+    footprint_topic: str = _define(
+        'local_costmap/published_footprint',
+        "Nav2's footprint, used when neither robot_radius nor footprint is set.",
+    )
+    base_frame: str = _define('base_link', 'The frame that the footprint is given in.')
+    odom_frame: str = _define('odom', 'The odometry frame, for odometry that comes only on tf.')
+    robot_radius: float = _define(0.0, 'Radius of a round robot in m. 0 is unset.', (0.0, 5.0))
+    footprint: str = _define(
+        '', 'Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.'
+    )
+    max_deceleration: float = _define(
+        1.5, 'How hard the robot can brake, in m/s^2.', (0.05, 20.0), live=True
+    )
+    reaction_time: float = _define(
+        0.3, 'Seconds from an alert until the robot starts to brake.', (0.0, 5.0), live=True
+    )
+    blind_sectors: tuple[float, ...] = _define(
+        (),
+        'Directions in which the sensors see nothing, as [from, to, from, to, ...] in rad, '
+        'counter-clockwise in the base frame.',
+        (-2 * math.pi - 0.01, 2 * math.pi + 0.01),
+    )
+    sensor_mounts: tuple[str, ...] = _define(
+        (),
+        'Mountings that take the place of tf, each "FRAME X Y YAW" in m and rad, '
+        'followed by "upside_down" where it is.',
+    )
+    self_hits: tuple[str, ...] = _define(
+        (),
+        'Where a lidar sees the robot itself, each "TOPIC FROM TO REACH": '
+        "the scan's own angles in rad, and the range in m up to which returns are ignored.",
+    )
+    sensor_timeout: float = _define(
+        0.8, 'Seconds of silence after which a range sensor counts as dead.', (0.05, 10.0)
+    )
+    odom_timeout: float = _define(
+        0.8, 'Seconds of silence after which odometry counts as dead.', (0.05, 10.0)
+    )
+    model: str = _define('', 'Path of an ONNX model. Empty for the shipped one.')
+    warn_threshold: float = _define(
+        0.0, "The model's score at which WARN starts. 0 takes the model's own.", (0.0, 0.99), True
+    )
+    error_threshold: float = _define(
+        0.0, "The model's score at which ERROR starts. 0 takes the model's own.", (0.0, 0.999), True
+    )
+    hold_time: float = _define(
+        0.4, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
+    )
+    robot_id: str = _define('', "The alert's hardware_id. Empty for the namespace or host name.")
+
+    def __post_init__(self) -> None:
+        for definition in fields(self):
+            value = _coerce(definition, getattr(self, definition.name))
+            object.__setattr__(self, definition.name, value)
+        self._check_sensors()
+        if len(self.blind_sectors) % 2:
+            raise ParameterError('blind_sectors needs pairs of angles: [from, to, from, to, ...].')
+        if 0 < self.error_threshold <= self.warn_threshold:
+            raise ParameterError('error_threshold must be above warn_threshold, or 0.')
+        if 0 < self.robot_radius < 0.01:
+            raise ParameterError('robot_radius is under 0.01. Give it in metres.')
+        parse_polygon(self.footprint)
+        self.mounts()
+        self.self_hits_of('')
+
+    def updated(self, values: Mapping[str, Any]) -> 'Parameters':
+        """These parameters with `values` set. An unknown name is refused with its nearest match."""
+        names = [definition.name for definition in fields(self)]
+        for name in values:
+            if name not in names:
+                nearest = difflib.get_close_matches(str(name), names, 1, 0.0)[0]
+                raise ParameterError(f"There is no parameter '{name}'. Did you mean '{nearest}'?")
+        return dataclasses.replace(self, **values)
+
+    def mounts(self) -> dict[str, Mount]:
+        """`sensor_mounts` by frame."""
+        mounts = {}
+        for entry in self.sensor_mounts:
+            text = entry.removesuffix(' upside_down')
+            frame, numbers = _split_entry('sensor_mounts', text, 'laser 0.1 0.0 3.14')
+            mounts[frame] = Mount(numbers[0], numbers[1], numbers[2], text != entry)
+        return mounts
+
+    def self_hits_of(self, topic: str) -> list[SelfHit]:
+        """The `self_hits` of one scan topic."""
+        entries = [_split_entry('self_hits', x, 'scan 2.0 2.2 0.25') for x in self.self_hits]
+        return [SelfHit(*numbers) for name, numbers in entries if name == topic.lstrip('/')]
+
+    def _check_sensors(self) -> None:
+        topics = [topic.lstrip('/') for topic in self.scan_topics + self.range_topics]
+        if not topics:
+            raise ParameterError('There is no sensor. Set scan_topics or range_topics.')
+        for name, limit in (('scan_topics', MAX_LIDARS), ('range_topics', MAX_RANGERS)):
+            if len(getattr(self, name)) > limit:
+                raise ParameterError(f'{name} has over {limit} topics, the limit. Name fewer.')
+        for topic in topics:
+            if topics.count(topic) > 1:
+                raise ParameterError(f"The sensor topic '{topic}' is named twice. Name it once.")
+        if not self.base_frame:
+            raise ParameterError('base_frame is empty. Name the robot\'s frame, as "base_link".')
+
+
+def _coerce(definition: 'dataclasses.Field[Any]', value: Any) -> Any:
+    name, default, limits = definition.name, definition.default, definition.metadata['limits']
+    if isinstance(default, tuple):
+        items = value if isinstance(value, list | tuple) else [value]
+        items = [item for item in items if item is not None and item != '']
+        return tuple(_number(name, x, limits) if limits else _text(name, x) for x in items)
+    if value is None:
+        return default
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise ParameterError(f'{name} must be true or false, not {value!r}.')
+        return value
+    if isinstance(default, float):
+        return _number(name, value, limits)
+    if (name == 'footprint' and isinstance(value, list | tuple)) or (
+        name == 'robot_id' and isinstance(value, int)
+    ):
+        return str(value)
+    return _text(name, value)
+
+
+def _number(name: str, value: Any, limits: tuple[float, float]) -> float:
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not limits[0] <= number <= limits[1]:
+        raise ParameterError(
+            f'{name} must be a number from {limits[0]:.3g} to {limits[1]:.3g} in SI units '
+            f'(m, s, rad), not {value!r}.'
+        )
+    return number
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise ParameterError(f'{name} takes text, not {value!r}. Put it in quotes.')
+    return value.strip()
+
+
+def _split_entry(name: str, entry: str, example: str) -> tuple[str, list[float]]:
+    subject, *words = entry.rsplit(maxsplit=3)
+    try:
+        numbers = [float(word) for word in words]
+    except ValueError:
+        numbers = []
+    if len(numbers) != 3 or not all(abs(number) <= 10 for number in numbers):
+        raise ParameterError(
+            f'{name} has "{entry}". Write a name and three numbers in m and rad, as "{example}".'
+        )
+    return subject.lstrip('/'), numbers

@@ -1,0 +1,106 @@
+"""What the monitor is fed. SI units and REP 103 axes throughout.
+
+`time` is when the sample arrived, in seconds on the receiver's clock. `stamp` is the sender's
+own time, on any clock; 0 means none. A point in the plane is the complex number x + yj.
+"""
+
+import cmath
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+NO_POINTS = np.empty(0, np.complex128)
+
+
+class Pose(NamedTuple):
+    """Where a frame stands in its parent."""
+
+    position: complex = 0j
+    yaw: float = 0.0
+
+    def outward(self, points: Any) -> Any:
+        """Points of this frame, in the parent."""
+        return points * cmath.rect(1.0, self.yaw) + self.position
+
+    def inward(self, points: Any) -> Any:
+        """Points of the parent, in this frame."""
+        return (points - self.position) * cmath.rect(1.0, -self.yaw)
+
+    def then(self, child: 'Pose') -> 'Pose':
+        """A pose given in this frame, in the parent."""
+        return Pose(self.outward(child.position), self.yaw + child.yaw)
+
+    def inverse(self) -> 'Pose':
+        """The parent's pose in this frame."""
+        return Pose(self.inward(0j), -self.yaw)
+
+
+class Velocity(NamedTuple):
+    """A twist in the base frame: forward + left·j in m/s, and rad/s."""
+
+    linear: complex = 0j
+    angular: float = 0.0
+
+
+class Mount(NamedTuple):
+    """Where a sensor sits in the base frame."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    upside_down: bool = False
+
+
+class Scan(NamedTuple):
+    """One lidar sweep, with the ranges as its driver wrote them."""
+
+    time: float
+    source: str
+    ranges: Array
+    angle_min: float
+    angle_increment: float
+    range_min: float
+    range_max: float
+    mount: Mount = Mount()
+    stamp: float = 0.0
+
+
+class Echo(NamedTuple):
+    """One reading of a sonar or another single-cone ranger."""
+
+    time: float
+    source: str
+    range: float
+    field_of_view: float
+    range_min: float
+    range_max: float
+    mount: Mount = Mount()
+
+
+class Odom(NamedTuple):
+    """The base frame's pose in the odometry frame, and its velocity where that is reported."""
+
+    time: float
+    pose: Pose
+    velocity: Velocity = Velocity()
+    stamp: float = 0.0
+
+
+class Command(NamedTuple):
+    """The velocity that the base was told to take."""
+
+    time: float
+    velocity: Velocity
+
+
+class Plan(NamedTuple):
+    """The path being followed, as points in the odometry frame."""
+
+    time: float
+    points: Array
+
+
+Sample = Scan | Echo | Odom | Command | Plan

@@ -1,0 +1,102 @@
+"""What the monitor says: a level, a risk, and a named reason with its sentence."""
+
+import math
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+WARN_RISK = 0.5
+ERROR_RISK = 0.8
+
+
+class Level(IntEnum):
+    """The numbers are those of diagnostic_msgs/DiagnosticStatus."""
+
+    OK = 0
+    WARN = 1
+    ERROR = 2
+    STALE = 3
+
+
+class Reason(Enum):
+    """Why the level is what it is. `{subject}` is a topic or a frame."""
+
+    CLEAR = 'No failure expected.'
+    COLLISION = 'A collision is likely: obstacle {distance:.2f} m away {side}.'
+    NEAR_MISS = 'A near miss is likely: obstacle {distance:.2f} m away {side}.'
+    PATH_DEVIATION = 'The robot is likely to leave its path.'
+    BRAKING = 'The robot can barely brake in time: obstacle {distance:.2f} m away {side}.'
+    BLIND_MOTION = 'The robot moves {side}, where no sensor looks.'
+    UNSURE_RULE = (
+        'The input is unlike the training data, so the geometric rule raised the alarm: '
+        'obstacle {distance:.2f} m away {side}.'
+    )
+
+    NO_SENSOR = 'Nothing has come on {subject}. Start its driver, or set {detail}.'
+    SENSOR_SILENT = 'Nothing new on {subject} for {detail} s. Check the sensor and its driver.'
+    SENSOR_OFF_PARKED = '{subject} is off while the robot is parked. Verdicts resume with it.'
+    SENSOR_COVERED = 'Every nearby return on {subject} vanished at once. Uncover the sensor.'
+    SENSOR_BLANK = 'No reading on {subject} is valid. Check that the sensor works and is clear.'
+    SENSOR_FROZEN = '{subject} repeats one scan while the robot moves. Restart its driver.'
+    SENSOR_MALFORMED = 'The messages on {subject} cannot be used: {detail}. Check its driver.'
+    NO_MOUNTING = (
+        'No transform places {subject} on the robot: {detail}. Publish it on tf_static, '
+        'or set sensor_mounts.'
+    )
+    NO_ODOMETRY = 'No odometry has come on {subject} or on tf. Start it, or set odom_topic.'
+    ODOMETRY_SILENT = 'No usable odometry on {subject} for {detail} s. Check the base driver.'
+    CLOCK_STOPPED = 'use_sim_time is set and {subject} stands still. Publish it, or unset that.'
+
+
+class Verdict(NamedTuple):
+    """One alert. While STALE, every number but `time` is NaN."""
+
+    time: float
+    level: Level
+    reason: Reason
+    risk: float = math.nan
+    collision: float = math.nan  # each kind's probability within the horizon
+    near_miss: float = math.nan
+    path_deviation: float = math.nan
+    uncertainty: float = math.nan
+    threat_distance: float = math.nan  # m from the footprint's edge
+    threat_bearing: float = math.nan  # rad, in the base frame
+    subject: str = ''
+    detail: str = ''
+    notes: str = ''  # what else the user should know: a dead sensor, a guessed size
+
+    @property
+    def message(self) -> str:
+        """A sentence for a person."""
+        text = self.reason.value.format(
+            subject=self.subject,
+            detail=self.detail,
+            distance=self.threat_distance,
+            side=_side(self.threat_bearing),
+        )
+        return f'{text} {self.notes}' if self.notes else text
+
+    def values(self) -> dict[str, str]:
+        """The alert's key-values. The keys never change."""
+        return {
+            'risk': f'{self.risk:.3f}',
+            'reason': self.reason.name.lower(),
+            'collision': f'{self.collision:.3f}',
+            'near_miss': f'{self.near_miss:.3f}',
+            'path_deviation': f'{self.path_deviation:.3f}',
+            'uncertainty': f'{self.uncertainty:.3f}',
+            'threat_distance': f'{self.threat_distance:.3f}',
+            'threat_bearing': f'{self.threat_bearing:.3f}',
+        }
+
+
+def level_of(risk: float) -> Level:
+    """The level that a risk stands for."""
+    return Level.ERROR if risk >= ERROR_RISK else Level.WARN if risk >= WARN_RISK else Level.OK
+
+
+def _side(bearing: float) -> str:
+    if abs(bearing) <= math.pi / 4:
+        return 'to the front'
+    if abs(bearing) >= 3 * math.pi / 4:
+        return 'to the rear'
+    return 'to the left' if bearing > 0 else 'to the right'

@@ -1,0 +1,1 @@
+"""Events, metrics and the tuning of thresholds, as pure functions of arrays."""

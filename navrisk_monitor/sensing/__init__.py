@@ -1,0 +1,1 @@
+"""ROS messages to samples, for rclpy and rosbags alike."""

@@ -1,0 +1,1 @@
+"""Seeded 2D episodes with ground truth."""

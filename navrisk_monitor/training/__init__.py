@@ -1,0 +1,1 @@
+"""From labelled episodes to an ONNX model."""
