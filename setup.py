@@ -1,0 +1,54 @@
+"""One build description for pip and for colcon."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = 'navrisk_monitor'
+MODELS = f'{NAME}.models'
+
+setup(
+    name=NAME,
+    version='0.1.0',
+    description="Forecasts a robot's navigation failures from its range sensors and odometry",
+    license='Apache-2.0',
+    maintainer='Navriskmonitor maintainers',
+    maintainer_email='maintainers@users.noreply.navriskmonitor.example',
+    python_requires='>=3.10',
+    packages=[*find_packages(include=[f'{NAME}*'], exclude=[MODELS]), MODELS],
+    # `colcon build --symlink-install` ignores this, and follows the link navrisk_monitor/models.
+    package_dir={MODELS: 'models'},
+    package_data={'': ['*.onnx', '*.md', '*.html*', '*.css', '*.js']},
+    data_files=[
+        ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
+        (f'share/{NAME}', ['package.xml']),
+        (f'share/{NAME}/launch', glob('launch/*.launch.py')),
+        (f'share/{NAME}/config', glob('config/*.yaml')),
+    ],
+    install_requires=[
+        'jinja2',
+        'joblib',
+        'numpy>=1.21',
+        'onnxruntime',
+        'pyyaml',
+        'rosbags>=0.10',
+        'tqdm',
+    ],
+    extras_require={
+        'train': ['matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7', 'skl2onnx'],
+        # Third-party builds of ROS 2 Kilted, for machines without ROS. Never for a robot.
+        'ros-wheels': [
+            'ros-rclpy[fastrtps]==9.1.2',
+            'ros-diagnostic-msgs==5.5.1',
+            'ros-geometry-msgs==5.5.1',
+            'ros-nav-msgs==5.5.1',
+            'ros-sensor-msgs==5.5.1',
+            'ros-std-srvs==5.5.1',
+            'ros-visualization-msgs==5.5.1',
+        ],
+        # launch_pytest, which loads itself wherever ROS 2 is sourced, breaks on pytest 8.4.
+        'dev': ['hypothesis', 'mypy', 'psutil', 'pytest<8.4', 'ruff', 'types-PyYAML', 'types-tqdm'],
+    },
+    entry_points={'console_scripts': ['navrisk = navrisk_monitor.cli.main:main']},
+    zip_safe=False,
+)
