@@ -1,0 +1,75 @@
+"""Options that several verbs share."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from navrisk_monitor.core.parameter_file import (
+    parse_assignment,
+    read_parameter_file,
+    without_ros_parameters,
+)
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.errors import ParameterError
+
+
+def add_parameter_options(parser: argparse.ArgumentParser) -> None:
+    """--params-file, -p and --namespace; `given_parameters` reads them."""
+    parser.add_argument(
+        '--params-file',
+        type=Path,
+        action='append',
+        default=[],
+        metavar='FILE',
+        help='a ROS parameter file, as the launch file takes',
+    )
+    parser.add_argument(
+        '-p',
+        '--param',
+        action='append',
+        default=[],
+        metavar='NAME:=VALUE',
+        help='one parameter; it overrides the file',
+    )
+    parser.add_argument('--namespace', help="the robot's namespace, where there are several")
+
+
+def given_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The values that the user set, checked."""
+    values: dict[str, Any] = {}
+    for path in arguments.params_file:
+        values |= read_parameter_file(path, arguments.namespace)
+    values |= without_ros_parameters(dict(map(parse_assignment, arguments.param)))
+    # Sensors that are not named may yet be found in a bag.
+    Parameters(range_topics=('not/yet/known',)).updated(values)
+    return values
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    """--jobs, for `parallel.ordered_map`."""
+    parser.add_argument(
+        '-j',
+        '--jobs',
+        type=positive,
+        default=0,
+        metavar='N',
+        help='processes (default: one a core)',
+    )
+
+
+def positive(text: str) -> int:
+    """An argparse type: a whole number from 1."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'takes a whole number from 1, not "{text}"')
+    return int(text)
+
+
+def check_folder(path: Path | None) -> None:
+    """Make the --out folder before the work, not after it."""
+    if path is not None:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ParameterError(
+                f'--out {path} cannot be made a folder: {error.strerror}. Name another.'
+            ) from None

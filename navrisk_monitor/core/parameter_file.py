@@ -1,0 +1,119 @@
+"""Parameter values as ROS writes them: YAML files, and NAME:=VALUE on the command line."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from navrisk_monitor.errors import ParameterError
+
+NODE_NAME = 'navrisk_monitor'
+_SECTION = 'ros__parameters'
+_OWNED_BY_ROS = ('use_sim_time', 'qos_overrides', 'start_type_description_service')
+_WILDCARDS = {'**': '(/[^/]+)*', '*': '/[^/]+'}
+
+
+def read_parameter_file(path: Path, namespace: str | None = None) -> dict[str, Any]:
+    """The values that a file gives the monitor in `namespace`. Later sections win.
+
+    With no namespace, the file may name any one.
+    """
+    sections = _read_sections(path)
+    if namespace is None:
+        named = sorted({_namespace_of(key) for key, _ in sections if _names_the_node(key)})
+        if len(named) > 1:
+            raise ParameterError(
+                f'{path} sets up monitors in {" and ".join(x or "/" for x in named)}. '
+                'Choose one with --namespace.'
+            )
+        namespace = named[0] if named else None
+    ours = [values for key, values in sections if _applies(key, namespace)]
+    if not ours:
+        raise ParameterError(
+            f'{path} has no section for the monitor. Put its parameters under "/**:" or '
+            f'"{NODE_NAME}:", and under "{_SECTION}:" within that.'
+        )
+    return without_ros_parameters({name: x for values in ours for name, x in values.items()})
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """The name and value in `NAME:=VALUE`."""
+    name, separator, value = text.partition(':=')
+    if not separator or not name.strip():
+        raise ParameterError(f'"{text}" is not NAME:=VALUE. Write it as robot_radius:=0.2.')
+    try:
+        return name.strip().removeprefix(f'{NODE_NAME}:'), yaml.safe_load(value)
+    except (yaml.YAMLError, ValueError):
+        raise ParameterError(
+            f'The value in "{text}" is not YAML. Write a list as scan_topics:="[front, rear]".'
+        ) from None
+
+
+def without_ros_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`values` less those that every ROS node has."""
+    return {name: x for name, x in values.items() if str(name).split('.')[0] not in _OWNED_BY_ROS}
+
+
+def format_parameter_file(
+    values: Mapping[str, Any], comments: Mapping[str, str] | None = None
+) -> str:
+    """A file that any node takes, in any namespace, with a comment above some values."""
+    lines = ['/**:', f'  {_SECTION}:']
+    for name, value in values.items():
+        if isinstance(value, list | tuple):
+            # rcl cannot tell the type of an empty list, and gives the node no value for it.
+            value = list(value) or ['']
+        lines += [f'    # {line}' for line in (comments or {}).get(name, '').splitlines()]
+        text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
+        lines.append(f'    {name}: {text}')
+    return '\n'.join(lines) + '\n'
+
+
+def _read_sections(path: Path) -> list[tuple[str, dict[str, Any]]]:
+    try:
+        documents = list(yaml.safe_load_all(path.read_bytes()))
+    except OSError as error:
+        raise ParameterError(f'{path} cannot be read: {error.strerror}. Check the path.') from None
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, 'problem_mark', None)
+        place = f' at line {mark.line + 1}' if mark else ''
+        problem = getattr(error, 'problem', None) or str(error).splitlines()[0]
+        raise ParameterError(
+            f'{path} is not YAML{place}: {problem}. Indent with spaces, and save it as UTF-8.'
+        ) from None
+    return [section for document in documents for section in _sections(path, '', document)]
+
+
+def _sections(path: Path, key: str, tree: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """ROS joins nested keys into the node's name."""
+    if not isinstance(tree, dict):
+        return
+    for name, branch in tree.items():
+        if name == _SECTION and key and isinstance(branch, dict | None):
+            yield key, branch or {}
+        elif isinstance(branch, dict | None) and name != _SECTION:
+            yield from _sections(path, f'{key}/{str(name).strip("/")}', branch)
+        else:
+            raise ParameterError(
+                f'{path} has "{name}" out of place. Indent the parameters under "{_SECTION}:", '
+                'and that under "/**:".'
+            )
+
+
+def _names_the_node(key: str) -> bool:
+    return key.endswith(f'/{NODE_NAME}') and '*' not in key
+
+
+def _namespace_of(key: str) -> str:
+    return key.rpartition('/')[0]
+
+
+def _applies(key: str, namespace: str | None) -> bool:
+    words = key.strip('/').split('/')
+    if namespace is None:
+        return words[-1] in (NODE_NAME, *_WILDCARDS)
+    pattern = ''.join(_WILDCARDS.get(word, re.escape(f'/{word}')) for word in words)
+    node = f'/{namespace.strip("/")}/{NODE_NAME}'.replace('//', '/')
+    return re.fullmatch(pattern, node) is not None

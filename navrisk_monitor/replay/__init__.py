@@ -1,0 +1,1 @@
+"""Bags in; timelines, scores and a report out."""
