@@ -1,0 +1,54 @@
+# Each target builds .venv first. It uses a sourced ROS 2, and otherwise ROS 2 from wheels.
+
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+ifdef ROS_DISTRO
+  # ROS 2's compiled modules fit one Python, and one major version of numpy.
+  PYTHON ?= $(shell python3 -c 'import rclpy.node' 2>/dev/null && echo python3 || echo /usr/bin/python3)
+  NUMPY = $(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])')
+  VENV_OPTIONS := --system-site-packages
+  REQUIREMENTS = -e '.[train,dev]' 'numpy==$(NUMPY).*'
+else
+  PYTHON ?= python3
+  REQUIREMENTS := -e '.[train,ros-wheels,dev]'
+endif
+
+INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),wheels)
+MADE_FOR_ANOTHER_ROS := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
+CACHE_CHECKED := $(VENV)/.numba-cache-checked
+
+.PHONY: demo test lint format docs setup
+
+demo: setup
+	@$(BIN)/python -m navrisk_monitor.demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: setup
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+docs: setup
+	$(BIN)/python tools/write_parameter_docs.py
+
+# The demo runs without tf2_msgs, so a missing compiler fails only the tests.
+setup: $(INSTALLED) $(CACHE_CHECKED)
+	-@$(BIN)/python tools/build_interfaces.py
+
+$(INSTALLED): setup.py
+	$(PYTHON) -m venv $(VENV_OPTIONS) $(if $(MADE_FOR_ANOTHER_ROS),--clear) $(VENV)
+	touch $(VENV)/COLCON_IGNORE
+	$(BIN)/pip install --quiet $(REQUIREMENTS)
+	touch $@
+
+# numba does not notice when a cached function's callee, in another file, has changed.
+$(CACHE_CHECKED): $(shell find navrisk_monitor/sim -name '*.py') | $(INSTALLED)
+	@find navrisk_monitor -name '*.nb[ci]' -delete
+	@touch $@
