@@ -12,7 +12,7 @@ from navrisk_monitor.errors import ParameterError
 CAUTIOUS_RADIUS = 0.5  # m, for a robot whose size nobody gave
 FAR = 1.2  # m; a sweep need not tell greater clearances apart
 MAX_CORNERS = 256
-_GRID_CELLS = 512
+_GRID_CELLS = 384
 
 
 class Footprint(ABC):
@@ -29,11 +29,6 @@ class Footprint(ABC):
     @abstractmethod
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
         """Clearances as [point, pose], with the robot at each of the poses."""
-
-    def nearest(self, positions: Array, yaws: Array, points: Array) -> Array:
-        """The least clearance at each pose. There must be a point."""
-        least: Array = self.sweep(positions, yaws, points).min(0)
-        return least
 
 
 class Circle(Footprint):
@@ -62,15 +57,16 @@ class Polygon(Footprint):
         self._half = self.radius + FAR
         self._scale = (_GRID_CELLS - 1) / (2 * self._half)
         axis = np.linspace(-self._half, self._half, _GRID_CELLS)
-        self._table = np.concatenate([self.clearance(x + 1j * axis) for x in axis], dtype='f4')
+        rows = np.array_split((axis[:, None] + 1j * axis).ravel(), 8 * len(corners))
+        self._table = np.concatenate([self.clearance(row) for row in rows], dtype=np.float32)
 
     def clearance(self, points: Array) -> Array:
         edges = (np.roll(self.outline, -1) - self.outline)[:, None]
         offsets = points - self.outline[:, None]
-        along = np.clip((offsets / edges).real, 0.0, 1.0)
-        distances = np.abs(offsets - along * edges).min(0)
+        relative = offsets * (1 / edges)
+        distances = np.abs(offsets - relative.real.clip(0.0, 1.0) * edges).min(0)
         straddles = (offsets.imag < 0) != (offsets.imag < edges.imag)
-        crosses = straddles & (((offsets / edges).imag > 0) == (edges.imag > 0))
+        crosses = straddles & ((relative.imag > 0) == (edges.imag > 0))
         return np.where(crosses.sum(0) % 2, -distances, distances)
 
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
@@ -86,8 +82,8 @@ class Polygon(Footprint):
 
 def make_polygon(corners: Array) -> Polygon | None:
     """The polygon with these corners, or None if they do not outline a robot."""
-    corners = corners[corners != np.roll(corners, 1)]
-    return Polygon(corners) if _outlines_a_robot(corners) else None
+    outline = _outline(corners)
+    return None if outline is None else Polygon(outline)
 
 
 def parse_polygon(text: str) -> Array | None:
@@ -99,10 +95,9 @@ def parse_polygon(text: str) -> Array | None:
     if not pairs.size:
         return None
     if pairs.ndim == 2 and pairs.shape[1] == 2:
-        corners: Array = pairs[:, 0] + 1j * pairs[:, 1]
-        corners = corners[corners != np.roll(corners, 1)]
-        if _outlines_a_robot(corners):
-            return corners
+        outline = _outline(pairs[:, 0] + 1j * pairs[:, 1])
+        if outline is not None:
+            return outline
     raise ParameterError(
         f'footprint must be 3 to {MAX_CORNERS} corners in order, in m and within 5 m of the base, '
         f'as "[[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]", not "{text[:200]}".'
@@ -117,8 +112,9 @@ def footprint_of(polygon: str, radius: float) -> Footprint | None:
     return Circle(radius) if radius else None
 
 
-def _outlines_a_robot(corners: Array) -> bool:
+def _outline(corners: Array) -> Array | None:
+    corners = corners[corners != np.roll(corners, 1)]
     if not 3 <= len(corners) <= MAX_CORNERS or not np.all(np.abs(corners) <= 5.0):
-        return False
+        return None
     area = abs((corners.conj() * np.roll(corners, -1)).imag.sum()) / 2
-    return bool(area > math.pi * 0.01**2)
+    return corners if area > math.pi * 0.01**2 else None

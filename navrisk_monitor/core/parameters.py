@@ -90,7 +90,7 @@ class Parameters:
         0.0, "The model's score at which ERROR starts. 0 takes the model's own.", (0.0, 0.999), True
     )
     hold_time: float = _define(
-        0.4, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
+        0.45, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
     )
     robot_id: str = _define('', "The alert's hardware_id. Empty for the namespace or host name.")
 

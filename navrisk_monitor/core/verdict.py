@@ -44,7 +44,16 @@ class Reason(Enum):
     )
     NO_ODOMETRY = 'No odometry has come on {subject} or on tf. Start it, or set odom_topic.'
     ODOMETRY_SILENT = 'No usable odometry on {subject} for {detail} s. Check the base driver.'
+    STARTING = 'Waiting for a second message on {subject}, to know the speed.'
     CLOCK_STOPPED = 'use_sim_time is set and {subject} stands still. Publish it, or unset that.'
+
+
+class Fault(NamedTuple):
+    """Why an input cannot be used."""
+
+    reason: Reason
+    subject: str
+    detail: str = ''
 
 
 class Verdict(NamedTuple):

@@ -1,0 +1,129 @@
+"""Samples in, verdicts out: the one path that the node, replay and the benchmarks share."""
+
+import cmath
+import math
+
+from navrisk_monitor.core.features import Forecast, direction_of_travel
+from navrisk_monitor.core.hold import Hold
+from navrisk_monitor.core.model import AT_HORIZON, KINDS, Model
+from navrisk_monitor.core.observer import Observation, Observer
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception import SIZE_NOTE
+from navrisk_monitor.core.samples import Sample
+from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.verdict import (
+    ERROR_RISK,
+    WARN_RISK,
+    Fault,
+    Level,
+    Reason,
+    Verdict,
+    level_of,
+)
+from navrisk_monitor.errors import ParameterError
+
+UNSURE = 0.5  # the uncertainty from which the geometric rule can raise the alarm too
+_FORECAST_REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)
+
+
+class Monitor:
+    """Feed it samples in the order of their arrival, and call `tick` at 10 Hz."""
+
+    def __init__(self, parameters: Parameters, model: Model | None = None) -> None:
+        self.model = model or Model(parameters.model)
+        self.observer = Observer(parameters)
+        # These three describe the last verdict, and are None while it is STALE.
+        self.scene: Scene | None = None
+        self.forecast: Forecast | None = None
+        self.observation: Observation | None = None
+        self.score = 0.0  # the model's, before the thresholds and the hold
+        self._hold = Hold()
+        self._judged = -math.inf
+        self._costs = [self.model.metadata.costs[kind] for kind in KINDS]
+        self.configure(parameters)
+
+    def configure(self, parameters: Parameters) -> None:
+        """Take new values of the parameters that may change at run time."""
+        warn = parameters.warn_threshold or self.model.metadata.warn_threshold
+        own_error = max(self.model.metadata.error_threshold, warn + 0.1 * (1 - warn))
+        error = parameters.error_threshold or own_error
+        if error <= warn:
+            raise ParameterError(f'error_threshold must be above warn_threshold, {warn:.3g}.')
+        self.parameters = self.observer.parameters = parameters
+        self.thresholds = warn, error
+
+    def update(self, sample: Sample) -> Verdict | None:
+        """Take one sample. Returns a verdict if one is due."""
+        seen = self.observer.update(sample)
+        return None if seen is None else self._verdict(seen, sample.time)
+
+    def tick(self, now: float) -> Verdict | None:
+        """Let time pass: notices dead inputs, and gives the verdicts of a sonar-only robot."""
+        seen = self.observer.tick(now)
+        return None if seen is None else self._verdict(seen, now)
+
+    def _verdict(self, seen: Observation | Fault, now: float) -> Verdict:
+        if isinstance(seen, Fault) or now < self._judged:
+            self._hold = Hold()
+        self._judged = now
+        if isinstance(seen, Fault):
+            self.scene = self.forecast = self.observation = None
+            notes = '' if self.observer.perception.footprint else SIZE_NOTE
+            return Verdict(
+                now, Level.STALE, seen.reason, subject=seen.subject, detail=seen.detail, notes=notes
+            )
+        self.scene, self.forecast, self.observation = seen.scene, seen.forecast, seen
+        verdict = self._judge(seen, now)
+        held = self._hold.update(verdict, self.parameters.hold_time)
+        if held is verdict:
+            return verdict
+        if held.level is Level.OK or held.reason is verdict.reason:
+            return verdict._replace(level=held.level, risk=held.risk)
+        return held._replace(time=now, notes=verdict.notes)
+
+    def _judge(self, seen: Observation, now: float) -> Verdict:
+        scene, forecast, checks = seen
+        outputs = self.model.probabilities(forecast.features)[0]
+        uncertainty = self.model.uncertainty(forecast.features[0].tolist())
+        self.score = float(outputs.dot(self.model.weights)) if checks.active else 0.0
+        listed = outputs.tolist()
+        chances = [listed[index] if checks.active else 0.0 for index in AT_HORIZON]
+        costs = [cost * chance for cost, chance in zip(self._costs, chances, strict=True)]
+        risk, reason = self._scaled(self.score), _FORECAST_REASONS[costs.index(max(costs))]
+        if forecast.threat is None and reason is not Reason.PATH_DEVIATION:
+            risk = min(risk, WARN_RISK / 2)  # nothing is in sight to warn of
+        if checks.blind_motion > risk:
+            risk, reason = checks.blind_motion, Reason.BLIND_MOTION
+        if uncertainty >= UNSURE and checks.arc_rule > risk:
+            risk, reason = checks.arc_rule, Reason.UNSURE_RULE
+        if checks.braking > risk or checks.braking >= ERROR_RISK:
+            risk, reason = max(risk, checks.braking), Reason.BRAKING
+        distance = forecast.threat_distance
+        bearing = math.nan if forecast.threat is None else cmath.phase(forecast.threat)
+        if risk < WARN_RISK:
+            reason = Reason.CLEAR
+        elif reason is Reason.BLIND_MOTION:
+            distance, bearing = math.nan, cmath.phase(direction_of_travel(scene))
+        collision, near_miss, deviation = chances
+        return Verdict(
+            now,
+            level_of(risk),
+            reason,
+            risk,
+            collision,
+            near_miss,
+            deviation,
+            uncertainty,
+            distance,
+            bearing,
+            notes=self.observer.perception.notes,
+        )
+
+    def _scaled(self, score: float) -> float:
+        """The score on the scale of `risk`, where WARN starts at 0.5 and ERROR at 0.8."""
+        warn, error = self.thresholds
+        if score < warn:
+            return WARN_RISK * score / warn
+        if score < error:
+            return WARN_RISK + (ERROR_RISK - WARN_RISK) * (score - warn) / (error - warn)
+        return min(1.0, ERROR_RISK + (1 - ERROR_RISK) * (score - error) / (1 - error))

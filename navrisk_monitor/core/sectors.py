@@ -1,0 +1,47 @@
+"""Directions around the robot, in sectors of the base frame. A set of sectors is a bit mask."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from navrisk_monitor.core.samples import Array
+
+COUNT = 120
+WIDTH = math.tau / COUNT
+ALL = (1 << COUNT) - 1
+# Lidars put beams on whole and half degrees. No border lies there, so rounding moves no beam.
+_OFFSET = 0.4571
+
+
+def sectors_of(angles: Array) -> Array:
+    """The sector of each direction."""
+    indices: Array = np.floor(angles / WIDTH + _OFFSET).astype(np.intp) % COUNT
+    return indices
+
+
+def span(start: float, width: float) -> int:
+    """The sectors from `start`, counter-clockwise over `width`."""
+    first = math.floor(start / WIDTH + _OFFSET)
+    count = min(math.floor((start + width) / WIDTH + _OFFSET) - first + 1, COUNT)
+    bits = ((1 << count) - 1) << (first % COUNT)
+    return (bits | bits >> COUNT) & ALL
+
+
+def to_mask(flags: Array) -> int:
+    """One flag a sector, as a mask."""
+    return int.from_bytes(np.packbits(flags, bitorder='little').tobytes(), 'little')
+
+
+def to_flags(mask: int) -> Array:
+    """A mask, as one flag a sector."""
+    packed = np.frombuffer(mask.to_bytes(COUNT // 8, 'little'), np.uint8)
+    return np.unpackbits(packed, bitorder='little').astype(bool)
+
+
+def runs(flags: Array) -> Iterator[Array]:
+    """The sectors of each unbroken stretch of set flags."""
+    order = np.roll(np.arange(COUNT), -int(flags.argmin()))
+    edges = np.flatnonzero(np.diff(flags[order], prepend=False, append=False))
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        yield order[start:end]

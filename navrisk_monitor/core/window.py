@@ -1,0 +1,45 @@
+"""The last ten steps of 0.1 s, whatever the sensors' rates."""
+
+from collections import deque
+from typing import NamedTuple
+
+from navrisk_monitor.core.samples import Array, Pose, Velocity
+
+STEPS = 10
+STEP = 0.1  # s
+_SLACK = 0.0337  # s of jitter; no common sensor period ends on it
+
+
+class Step(NamedTuple):
+    """What is kept of a scene."""
+
+    time: float
+    pose: Pose
+    points: Array  # the near ones, in that moment's base frame
+    wanted: Velocity
+    turns: tuple[float, float]  # measured and wanted
+    summary: list[float]
+
+
+class Window:
+    """Until it has filled, its oldest step stands for those before."""
+
+    def __init__(self) -> None:
+        self._steps: deque[Step] = deque()
+
+    def push(self, step: Step) -> None:
+        """Keep a step, unless it follows the last too closely."""
+        if not self._steps or step.time - self._steps[-1].time > STEP - _SLACK:
+            self._steps.append(step)
+
+    def expire(self, now: float) -> None:
+        """Drop the steps that have left the window."""
+        while self._steps and not 0 <= now - self._steps[0].time < STEPS * STEP + _SLACK:
+            self._steps.popleft()
+
+    def before(self, now: float, steps: int) -> Step | None:
+        """The scene that many steps ago."""
+        for step in reversed(self._steps):
+            if now - step.time > steps * STEP - _SLACK:
+                return step
+        return self._steps[0] if self._steps else None
