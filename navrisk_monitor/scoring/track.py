@@ -64,7 +64,7 @@ def flags_at(times: Sequence[float] | Array, length: int) -> Array:
 
 def on_grid(times: Array, values: Array, length: int, initial: float = np.nan) -> Array:
     """For each step, the latest of `values` (one row for each of the rising `times`)."""
-    latest = np.searchsorted(times, np.arange(length) * STEP + 1e-6, side='right')
+    latest = np.searchsorted(times, np.arange(length) * STEP + 2e-3, side='right')
     first = np.full((1, *values.shape[1:]), initial, values.dtype)
     gridded: Array = np.concatenate([first, values])[latest]
     return gridded

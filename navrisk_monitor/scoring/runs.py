@@ -1,0 +1,93 @@
+"""Many episodes' scores on one grid, so that thresholds can be tuned and judged."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.window import STEP
+from navrisk_monitor.scoring.metrics import HEADLINE_LEAD, LEADS, alarm_units
+from navrisk_monitor.scoring.track import Track, onsets, steps
+
+_GAP = steps(max(LEADS)) + 1  # steps of silence before each episode
+_CANDIDATES = 120
+
+
+class Runs(NamedTuple):
+    """`scores` is [contender, step]; NaN is STALE, which is both a miss and a false alarm."""
+
+    scores: Array
+    safe: Array
+    collisions: Array  # their steps
+    episodes: Array  # each step's episode
+
+    @classmethod
+    def of(cls, episodes: Iterable[tuple[Track, Array]]) -> 'Runs':
+        """From each episode's track and its scores as [step, contender]."""
+        scores, safe, collisions, owners = [], [], [], []
+        for index, (track, values) in enumerate(episodes):
+            scores += [np.full((_GAP, values.shape[1]), -np.inf, np.float32), values]
+            safe += [np.zeros(_GAP, bool), track.safe()]
+            collisions += [np.zeros(_GAP, bool), track.collision]
+            owners.append(np.full(_GAP + len(values), index))
+        return cls(
+            np.ascontiguousarray(np.concatenate(scores, dtype=np.float32).T),
+            np.concatenate(safe),
+            onsets(np.concatenate(collisions)),
+            np.concatenate(owners),
+        )
+
+    @property
+    def safe_hours(self) -> float:
+        """Of all the episodes."""
+        return int(np.count_nonzero(self.safe)) * STEP / 3600
+
+    def before_collisions(self, contender: int, lead: float) -> Array:
+        """The score `lead` seconds before each collision."""
+        scores: Array = np.nan_to_num(self.scores[contender, self.collisions - steps(lead)], nan=-1e9)
+        return scores
+
+    def recall(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> float:
+        """The share of collisions warned."""
+        warned = np.count_nonzero(self.before_collisions(contender, lead) >= threshold)
+        return int(warned) / max(len(self.collisions), 1)
+
+    def alarm(self, contender: int, threshold: float) -> Array:
+        """The steps that count as an alarm in safe time."""
+        false: Array = ~(self.scores[contender] < threshold) & self.safe
+        return false
+
+    def false_alarm_rate(self, contender: int, threshold: float) -> float:
+        """False alarms an hour."""
+        count = len(alarm_units(self.alarm(contender, threshold), self.safe))
+        return count / max(self.safe_hours, 1e-9)
+
+    def threshold_for_recall(self, contender: int, recall: float) -> float:
+        """The highest threshold that warns of this share of collisions at the headline lead."""
+        ranked = np.sort(self.before_collisions(contender, HEADLINE_LEAD))[::-1]
+        return float(ranked[max(int(np.ceil(recall * len(ranked) - 1e-9)) - 1, 0)])
+
+    def threshold_for_budget(self, contender: int, per_hour: float) -> float:
+        """The lowest threshold down to which false alarms keep to the budget; inf if none does."""
+        kept, broken = np.inf, -np.inf
+        for threshold in self.thresholds(contender):
+            if self.false_alarm_rate(contender, threshold) > per_hour:
+                broken = threshold
+                break
+            kept = threshold
+        if np.isfinite(kept + broken):
+            for _ in range(6):
+                middle = (kept + broken) / 2
+                within = self.false_alarm_rate(contender, middle) <= per_hour
+                kept, broken = (middle, broken) if within else (kept, middle)
+        return float(kept)
+
+    def thresholds(self, contender: int) -> Iterator[float]:
+        """Falling thresholds, from one that never fires in safe time to one that mostly does."""
+        scores = self.scores[contender, self.safe]
+        ranked = np.sort(scores[np.isfinite(scores)])[::-1]
+        if len(ranked):
+            yield float(np.nextafter(ranked[0], np.float32(np.inf)))
+            ranks = np.geomspace(1, 0.8 * len(ranked) + 1, _CANDIDATES).astype(int) - 1
+            yield from np.unique(ranked[ranks])[::-1].tolist()

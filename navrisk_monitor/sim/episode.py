@@ -1,0 +1,122 @@
+"""A finished episode: what the robot sent, and what truly happened."""
+
+import math
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.samples import (
+    Array,
+    Command,
+    Echo,
+    Odom,
+    Plan,
+    Pose,
+    Sample,
+    Scan,
+    Velocity,
+)
+from navrisk_monitor.core.window import STEP
+from navrisk_monitor.scoring.track import (
+    DEVIATION_DISTANCE,
+    NEAR_MISS_CLEARANCE,
+    Track,
+    flags_at,
+    steps,
+)
+from navrisk_monitor.sim.planning import ROUTE_SPACING
+from navrisk_monitor.sim.specs import Scenario
+
+_PLAN_EVERY = 10  # steps, as Nav2 replans
+
+
+class Episode(NamedTuple):
+    """The logs have the engine's record types."""
+
+    scenario: Scenario
+    steps: Array
+    odometry: Array
+    scan_times: Array
+    scans: Array
+    duration: float
+    collided: bool = False
+    arrived: bool = False
+
+    def samples(self) -> list[Sample]:
+        """All that the monitor would receive, in the order of its arrival."""
+        streams = (*self.measurements(), self.commands(), self.plans())
+        return in_order(streams)
+
+    def clearances(self) -> Array:
+        """The true clearance at each step of the track's grid."""
+        least = np.minimum(self.steps['clearance'], 0.8)
+        return np.concatenate([least[:1], least])
+
+    def track(self) -> Track:
+        """The ground truth. An episode that was cut off has no safe time in its last 5 s."""
+        driving = np.concatenate([[False], self.steps['driving']])
+        collision = flags_at([self.duration] if self.collided else [], len(driving))
+        near_miss = driving & (self.clearances() < NEAR_MISS_CLEARANCE)
+        if not (self.collided or self.arrived):
+            driving[-steps(HORIZON) :] = False
+        return Track(driving, collision, near_miss, np.append(self._deviations(), False))
+
+    def commands(self, first_step: int = 0) -> Iterator[Command]:
+        """The stack's commands, if it publishes them. The log begins at `first_step`."""
+        if self.scenario.publishes_command:
+            columns = [self.steps[x].tolist() for x in ('published', 'wish_speed', 'wish_turn')]
+            for step, (published, speed, turn) in enumerate(zip(*columns, strict=True), first_step):
+                if published:
+                    yield Command(step * STEP + 1e-4, Velocity(complex(speed), turn))
+
+    def plans(self, first_step: int = 0) -> Iterator[Plan]:
+        """The plan, placed in the odometry frame by the robot's faulty localisation."""
+        count = int(self.scenario.plan_length / ROUTE_SPACING)
+        if count and len(self.scenario.route):
+            for index in range(-first_step % _PLAN_EVERY, len(self.steps), _PLAN_EVERY):
+                log = self.steps[index]
+                route = self.scenario.detour if log['detouring'] else self.scenario.route
+                ahead = route[log['progress'] : log['progress'] + count]
+                local = Pose(log['believed'], log['believed_yaw']).inward(ahead)
+                in_odom = Pose(log['odom_position'], log['odom_yaw']).outward(local)
+                yield Plan((first_step + index) * STEP + 2e-4, in_odom)
+
+    def measurements(self) -> list[Iterable[Sample]]:
+        """The odometry, and the range sensors' readings."""
+        return [self._odometry(), self._readings()]
+
+    def _odometry(self) -> Iterator[Odom]:
+        for position, time, yaw, speed, turn in self.odometry.tolist():
+            yield Odom(time, Pose(position, yaw), Velocity(complex(speed), turn), time)
+
+    def _readings(self) -> Iterator[Scan | Echo]:
+        sensor, mounts = self.scenario.sensor, self.scenario.mounts()
+        limits = sensor.range_min, sensor.range_max
+        for time, ranges in zip(self.scan_times.tolist(), self.scans, strict=True):
+            if sensor.cone:
+                for (name, mount), distance in zip(mounts.items(), ranges.tolist(), strict=True):
+                    yield Echo(time, name, distance, sensor.cone, *limits, mount)
+            else:
+                angles = -sensor.spread / 2, sensor.spread / sensor.beams
+                yield Scan(time, 'scan', ranges, *angles, *limits, mounts['scan'], time)
+
+    def _deviations(self) -> Array:
+        """Whether the robot is over 1 m from the path that was planned 5 s before."""
+        deviating = np.zeros(len(self.steps), bool)
+        planned_then = self.steps['detouring'][np.maximum(np.arange(len(deviating)) - steps(HORIZON), 0)]
+        for route, chosen in (
+            (self.scenario.route, ~planned_then),
+            (self.scenario.detour, planned_then),
+        ):
+            if len(route):
+                gaps = np.abs(self.steps['position'][chosen, None] - np.append(route[::3], route[-1]))
+                deviating[chosen] = gaps.min(1, initial=math.inf) > DEVIATION_DISTANCE
+        return deviating
+
+
+def in_order(streams: Iterable[Iterable[Sample]]) -> list[Sample]:
+    """Samples by arrival; at equal times, in the order of their streams."""
+    return sorted((sample for stream in streams for sample in stream), key=attrgetter('time'))

@@ -1,0 +1,171 @@
+"""Draws a whole scenario from a seed: a world, a robot, a mission, and what is in its way."""
+
+import cmath
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.random import Generator
+
+from navrisk_monitor.core.footprint import Footprint
+from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
+from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.sim import planning, rigs, specs, worlds
+from navrisk_monitor.sim.geometry import room_at
+from navrisk_monitor.sim.specs import CONTROLLERS, PERSON, Driver, Robot, Scenario
+from navrisk_monitor.sim.worlds import World
+
+WorldMaker = Callable[[Generator, float], World]
+
+# gap_follower is kept out, so that a benchmark has a controller that training never saw.
+TRAINING_CONTROLLERS = {
+    'potential_field': 0.15,
+    'dynamic_window': 0.22,
+    'pure_pursuit': 0.25,
+    'joystick': 0.14,
+    'wanderer': 0.12,
+    'wall_follower': 0.06,
+    'person_follower': 0.06,
+}
+TRAINING_WORLDS = {'arena': 0.05, 'rooms': 0.35, 'corridors': 0.15, 'shelving': 0.15, 'clutter': 0.3}
+_ROUTELESS = (specs.WANDERER, specs.WALL_FOLLOWER, specs.PERSON_FOLLOWER)
+_TRIES = 200
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What kinds of episode are drawn, with their shares. The defaults are the training mix."""
+
+    controllers: Mapping[str, float] = field(default_factory=lambda: TRAINING_CONTROLLERS)
+    worlds: tuple[tuple[WorldMaker, float], ...] = tuple(
+        (worlds.GENERATORS[name], share) for name, share in TRAINING_WORLDS.items()
+    )
+    sonar: float = 0.1
+    degraded: float = 0.05
+    command: float = 0.8  # publish cmd_vel
+    plan: float = 0.5  # publish their plan, of those that follow one by themselves
+    footprint: Footprint | None = None  # a user's robot, in place of random ones
+
+
+def draw(seed: int, mix: Mix | None = None) -> Scenario:
+    """The scenario of a seed."""
+    mix, rng = mix or Mix(), np.random.default_rng([seed, 1])
+    for _ in range(_TRIES):
+        if scenario := _attempt(rng, mix):
+            return scenario._replace(seed=seed)
+    raise NavriskError('No mission fits: the free space is too small for the robot. Check the map.')
+
+
+def _pick(rng: Generator, shares: list[float]) -> int:
+    return int(rng.choice(len(shares), p=np.array(shares) / sum(shares)))
+
+
+def _attempt(rng: Generator, mix: Mix) -> Scenario | None:
+    robot = rigs.draw_robot(rng, mix.footprint)
+    name = list(mix.controllers)[_pick(rng, list(mix.controllers.values()))]
+    driver = rigs.draw_driver(rng, robot, CONTROLLERS.index(name))
+    if rng.random() < 0.12:  # told to go faster than its motors can
+        robot = robot._replace(top_speed=driver.speed)
+        driver = driver._replace(speed=driver.speed * rng.uniform(1.1, 2.0))
+    world = mix.worlds[_pick(rng, [share for _, share in mix.worlds])][0](rng, robot.radius)
+    speed = min(driver.speed, robot.top_speed)
+    inflation = rng.uniform(0.2, 0.5) * min(robot.radius / 0.15, 1.0) + 0.05
+    route = _mission(rng, world, robot, inflation, max(speed * rng.uniform(10, 24), 1.5))
+    if len(route) < 20:
+        return None
+    obstacles = _with_surprises(rng, world.obstacles, route, robot)
+    start = Pose(route[0], cmath.phase(route[8] - route[0]) + rng.normal(0, rng.choice([0.1, 1.5])))
+    if room_at(obstacles, start.position) < robot.radius + 0.02:
+        return None
+    follows = driver.controller not in _ROUTELESS
+    by_hand = driver.controller == specs.JOYSTICK
+    replans = follows and (by_hand or rng.random() < 0.6)
+    sonar, degraded = rng.random() < mix.sonar, rng.random() < mix.degraded
+    publishes_plan = follows and not by_hand and rng.random() < mix.plan
+    exact = mix.footprint or robot.inner_radius < 0.08 or rng.random() < 0.5
+    return Scenario(
+        obstacles,
+        start,
+        route if follows else NO_POINTS,
+        robot,
+        rigs.draw_sonars(rng) if sonar else rigs.draw_lidar(rng, robot, degraded),
+        driver,
+        _people(rng, obstacles, route, robot, driver),
+        _detour(rng, world, obstacles, route, robot, inflation) if replans else NO_POINTS,
+        8 + 1.8 * len(route) * planning.ROUTE_SPACING / speed if follows else rng.uniform(18, 30),
+        world=world.name,
+        padding=0.0 if exact else rng.uniform(-0.02, 0.03),
+        publishes_command=rng.random() < mix.command,
+        plan_length=rng.choice([rng.uniform(1.5, 3.0), 10.0]) if publishes_plan else 0.0,
+    )
+
+
+def _mission(rng: Generator, world: World, robot: Robot, inflation: float, length: float) -> Array:
+    """A route on the map, of about this length. Four goals in ten lie close beside something."""
+    mapped = world.obstacles[world.obstacles['mapped']]
+    grid = planning.make_grid(mapped, world.corner, world.size, _planned(robot), inflation)
+    room = grid.distances.ravel() - robot.radius
+    if world.free is None:
+        start = int(rng.integers(len(room)))
+    else:
+        start = grid.cell_of(rng.choice(world.free) + complex(*rng.normal(0, 0.05, 2)))
+    if room[start] < 0.03:
+        return NO_POINTS
+    found = planning.flood(grid, start, longest=length)
+    reached = np.where(np.isfinite(found.lengths), found.lengths, 0.0)
+    beside = rng.random() < 0.4
+    fitting = (room > 0.12) & (room < 0.3) if beside else room > min(0.3, 1.5 * inflation)
+    goals = np.flatnonzero(fitting & (reached > 0.7 * reached.max()))
+    if reached.max() < min(0.5 * length, 5.0) or not len(goals):
+        return NO_POINTS
+    return found.route_to(int(rng.choice(goals)))
+
+
+def _planned(robot: Robot) -> float:
+    """The radius that the planner keeps free. Grid planners ignore a box's corners in part."""
+    return (robot.inner_radius + robot.radius) / 2 + 0.03
+
+
+def _with_surprises(rng: Generator, obstacles: Array, route: Array, robot: Robot) -> Array:
+    """Things left on or beside the route since the map was made."""
+    pieces = []
+    for _ in range(rng.choice(3, p=[0.55, 0.33, 0.12])):
+        spot = route[int(len(route) * rng.uniform(0.25, 0.9))]
+        spot += complex(*rng.normal(0, robot.radius + 0.15, 2))
+        pieces += worlds.furniture(rng, spot, min(robot.radius / 0.3, 0.8), mapped=False)
+    return np.concatenate([obstacles, worlds.obstacles_of(pieces)], dtype=obstacles.dtype)
+
+
+def _detour(
+    rng: Generator, world: World, obstacles: Array, route: Array, robot: Robot, inflation: float
+) -> Array:
+    """The route that the planner finds once it sees that the first is blocked."""
+    unmapped = obstacles[~obstacles['mapped'] & obstacles['seen']]
+    corners = np.concatenate([unmapped['a'], (unmapped['a'] + unmapped['b']) / 2])
+    gaps = np.abs(route[:, None] - corners) - np.tile(unmapped['radius'], 2)
+    blocked = np.flatnonzero(gaps.min(1, initial=math.inf) < robot.radius + 0.12)
+    if not len(blocked):
+        return NO_POINTS
+    seen = obstacles[obstacles['seen']]
+    grid = planning.make_grid(seen, world.corner, world.size, _planned(robot), inflation)
+    branch = route[max(blocked[0] - int(rng.uniform(0.6, 2.5) / planning.ROUTE_SPACING), 0)]
+    goal = grid.cell_of(route[-1])
+    return planning.flood(grid, grid.cell_of(branch), goal).route_to(goal)
+
+
+def _people(rng: Generator, obstacles: Array, route: Array, robot: Robot, driver: Driver) -> Array:
+    leads = driver.controller == specs.PERSON_FOLLOWER
+    crowd = []
+    if leads:
+        index = min(int((robot.radius + 0.7) / planning.ROUTE_SPACING), len(route) - 1)
+        heading = cmath.rect(1.0, cmath.phase(route[index] - route[0]))
+        crowd.append((route[index], heading, driver.speed * rng.uniform(0.5, 1.1), 0.3, 1.0))
+    for _ in range(rng.integers(1, 5) if robot.radius > 0.08 and rng.random() < 0.3 else 0):
+        spot = route[rng.integers(len(route))] + complex(*rng.normal(0, 0.7, 2))
+        free = room_at(obstacles, spot) > 0.3
+        if free and abs(spot - route[0]) > robot.radius + 0.8:
+            courtesy = rng.uniform(0.8, 2.0) if rng.random() < 0.8 else 0.2
+            heading = cmath.rect(1.0, rng.uniform(0, math.tau))
+            crowd.append((spot, heading, rng.uniform(0.4, 1.4), courtesy, 0.0))
+    return np.array(crowd, PERSON)
