@@ -33,7 +33,7 @@ while the node runs: `ros2 param set /navrisk_monitor reaction_time 0.5`.
 {rows}
 
 - A whole number is accepted for a float. In a list, ROS wants one type: write `[0.0, 1.5]`.
-- An empty list is `[]`, `['']` or a name with no value.
+- An empty list is `[]` or `['']`.
 - A misspelt name or a value out of range is refused at start, with the nearest name or the range.
 - There may be {lidars} `scan_topics` and {rangers} `range_topics` at most.
 """

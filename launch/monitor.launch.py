@@ -1,0 +1,75 @@
+"""Starts the monitor. On a standard robot it needs no argument."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+
+from navrisk_monitor.core.parameter_file import NODE_NAME, read_parameter_file
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.errors import ParameterError
+
+SWITCH = ['', 'true', 'false', 'True', 'False']
+
+
+def generate_launch_description() -> LaunchDescription:
+    """An argument left empty changes nothing, so the parameter file's value stands."""
+    return LaunchDescription(
+        [
+            _argument('params_file', 'A parameter file, such as those in config/.'),
+            _argument('robot_radius', "In m. It overrides the file's radius and footprint."),
+            _argument('namespace', 'Holds the node and its topics, tf included.'),
+            _argument('use_sim_time', 'Take the time from /clock.', SWITCH),
+            _argument('shared_tf', 'Read /tf and /tf_static even in a namespace.', SWITCH),
+            OpaqueFunction(function=_monitor),
+        ]
+    )
+
+
+def _argument(name: str, text: str, choices: list[str] | None = None) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(name, default_value='', description=text, choices=choices)
+
+
+def _monitor(context: LaunchContext) -> list[Node]:
+    given = context.launch_configurations
+    # A launch file that includes this one may have pushed a namespace of its own.
+    outer = '' if given['namespace'].startswith('/') else given.get('ros_namespace', '')
+    namespace = '/'.join(filter(None, f'{outer}/{given["namespace"]}'.split('/')))
+    parameters: list[Any] = []
+    if given['params_file']:
+        parameters.append(_file_for(namespace, Path(given['params_file']).expanduser()))
+    if given['robot_radius']:
+        radius = Parameters().updated({'robot_radius': given['robot_radius']}).robot_radius
+        parameters.append({'robot_radius': radius, 'footprint': ''})
+    if given['use_sim_time']:
+        parameters.append({'use_sim_time': given['use_sim_time'].lower() == 'true'})
+    shared = given['shared_tf'].lower() == 'true'
+    return [
+        Node(
+            package='navrisk_monitor',
+            executable='navrisk',
+            arguments=['monitor'],
+            name=NODE_NAME,
+            namespace=f'/{namespace}',
+            parameters=parameters,
+            remappings=[('tf', '/tf'), ('tf_static', '/tf_static')] if shared else [],
+            output='screen',
+        )
+    ]
+
+
+def _file_for(namespace: str, path: Path) -> Path:
+    """ROS would ignore a missing file, and one keyed by the node's bare name in a namespace."""
+    try:
+        read_parameter_file(path, namespace)
+    except ParameterError:
+        read_parameter_file(path, '')
+        sections = {key.strip('/'): x for key, x in yaml.safe_load(path.read_bytes()).items()}
+        with tempfile.NamedTemporaryFile('w', suffix='.yaml', delete=False) as nested:
+            yaml.safe_dump({namespace: sections}, nested)
+        return Path(nested.name)
+    return path

@@ -1,0 +1,104 @@
+"""Waits for messages and hands them out, the scans last.
+
+rclpy's executor builds two wait sets and a task for each message, at a cost that grows with the
+number of topics and exceeds that of judging a scan. This keeps one wait set, through the calls
+that `rclpy.wait_for_message` uses, and leaves only the parameter services to the executor.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+from navrisk_monitor.errors import ParameterError
+
+# A best-effort subscription matches reliable publishers too.
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+RECENT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+SHARED = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def deliver(subscription: Subscription) -> None:
+    """Call back with what is queued, but not with what keeps coming meanwhile."""
+    for _ in range(subscription.qos_profile.depth):
+        taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            return
+        subscription.callback(taken[0])
+
+
+class Inbox:
+    """A node's subscriptions. `on_fault(topic, error)` hears of a message that raised."""
+
+    def __init__(self, node: Node, on_fault: Callable[[str, Exception], None]) -> None:
+        self._node = node
+        self._on_fault = on_fault
+        self._subscriptions: dict[int, Subscription] = {}
+        self._services = [service.handle for service in node.services]
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(node)
+        self._resize()
+
+    def resolve(self, topic: str) -> str:
+        """The topic's full name, after remapping."""
+        try:
+            return str(self._node.resolve_topic_name(topic))
+        except (InvalidTopicNameException, _rclpy.RCLError, ValueError):
+            raise ParameterError(
+                f"'{topic}' is no topic name. Use letters, digits, underscores and slashes."
+            ) from None
+
+    def subscribe(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile,
+        raw: bool = False,
+    ) -> Subscription:
+        """Subscribe. A `raw` callback gets the message's bytes."""
+        self.resolve(topic)
+        subscription = self._node.create_subscription(kind, topic, callback, qos, raw=raw)
+        self._subscriptions[subscription.handle.pointer] = subscription
+        self._resize()
+        return subscription
+
+    def unsubscribe(self, subscription: Subscription) -> None:
+        """Leave a topic. Not to be called from a callback."""
+        del self._subscriptions[subscription.handle.pointer]
+        self._node.destroy_subscription(subscription)
+        self._resize()
+
+    def wait(self, seconds: float) -> list[Subscription]:
+        """The subscriptions that have a message, as soon as one has."""
+        wait_set = self._wait_set
+        wait_set.clear_entities()
+        for subscription in self._subscriptions.values():
+            wait_set.add_subscription(subscription.handle)
+        for service in self._services:
+            wait_set.add_service(service)
+        wait_set.wait(max(0, round(seconds * 1e9)))
+        if wait_set.get_ready_entities('service'):
+            self._executor.spin_once(timeout_sec=0)
+        ready = [self._subscriptions[key] for key in wait_set.get_ready_entities('subscription')]
+        # Deep queues first, so that a scan is judged with the odometry that came before it.
+        return sorted(ready, key=lambda subscription: -subscription.qos_profile.depth)
+
+    def dispatch(self, ready: list[Subscription]) -> None:
+        """Run the callbacks. No message ends the node."""
+        for subscription in ready:
+            try:
+                deliver(subscription)
+            except Exception as error:
+                self._on_fault(subscription.topic_name, error)
+
+    def _resize(self) -> None:
+        self._wait_set = _rclpy.WaitSet(
+            len(self._subscriptions), 0, 0, 0, len(self._services), 0, self._node.context.handle
+        )

@@ -1,0 +1,169 @@
+"""Connects the pipeline to its topics."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import PolygonStamped
+from nav_msgs.msg import Odometry, Path
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import LaserScan, Range
+
+from navrisk_monitor.core.verdict import Level, Reason, Verdict
+from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.node import ros_parameters
+from navrisk_monitor.node.clock import Clock
+from navrisk_monitor.node.commands import CommandInput
+from navrisk_monitor.node.inbox import LATCHED, NEWEST, RECENT, SHARED, Inbox
+from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
+from navrisk_monitor.node.paths import read_path
+from navrisk_monitor.sensing.pipeline import Pipeline
+
+try:
+    from tf2_msgs.msg import TFMessage
+except ImportError:
+    TFMessage = None
+
+TICK_PERIOD = 0.1  # s
+GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel
+PLAN_PERIOD = 0.2  # s; a path that follows another sooner is not decoded
+NO_TF = (
+    'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
+    'sensor whose frame is not the base frame.'
+)
+
+
+class MonitorNode:
+    """Raises NavriskError for bad parameters or a wrong model."""
+
+    def __init__(self, node: Node) -> None:
+        self._logger = node.get_logger()
+        self._parameters = parameters = ros_parameters.declare(node)
+        self._pipeline = Pipeline(parameters)
+        ros_parameters.accept_changes(node, parameters, self._pipeline.monitor.configure)
+        self._clock = Clock(node, parameters.sensor_timeout)
+        self._inbox = Inbox(node, self._on_fault)
+        self._alerts = Alerts(node, parameters.robot_id)
+        self._health = Health(node, parameters.robot_id)
+        self._latest: Verdict | None = None
+        self._tick_due = self._graph_due = self._ticked_at = -math.inf
+        self._plan_times: dict[str, float] = {}
+        self._needed: dict[str, Subscription] = {}
+        self._sensors: dict[str, str] = {}
+        self._commands: CommandInput | None = None
+        self._subscribe(node)
+
+    def spin_once(self) -> None:
+        """Handle what arrives before the next tick, or that tick."""
+        ready = self._inbox.wait(min(self._tick_due - time.monotonic(), TICK_PERIOD))
+        self._clock.update()
+        self._inbox.dispatch(ready)
+        # The node's clock counts too, as a simulation may run faster than real time.
+        if time.monotonic() >= self._tick_due or self._clock.now >= self._ticked_at + TICK_PERIOD:
+            self._tick()
+
+    def _subscribe(self, node: Node) -> None:
+        parameters, pipeline, inbox = self._parameters, self._pipeline, self._inbox
+        if parameters.odom_topic:
+            on_odometry = partial(self._feed, pipeline.on_odometry)
+            inbox.subscribe(Odometry, parameters.odom_topic, on_odometry, RECENT)
+        for kind, topics, judge in (
+            (LaserScan, parameters.scan_topics, pipeline.on_scan),
+            (Range, parameters.range_topics, pipeline.on_range),
+        ):
+            for topic in topics:
+                name = inbox.resolve(topic)
+                if name in self._sensors:
+                    raise ParameterError(f'Two sensor topics are both {name}. Name it once.')
+                self._sensors[name] = topic
+                inbox.subscribe(kind, topic, partial(self._judge, judge, topic), NEWEST)
+        for topic in parameters.plan_topics:
+            inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
+        if parameters.cmd_vel_topic:
+            on_command = partial(self._feed, pipeline.on_command)
+            self._commands = CommandInput(node, inbox, parameters.cmd_vel_topic, on_command)
+        if parameters.footprint_topic:
+            inbox.resolve(parameters.footprint_topic)
+        if TFMessage is None:
+            self._logger.warning(NO_TF)
+        else:
+            inbox.subscribe(TFMessage, self._tf_topic('tf_static'), self._on_static_tf, LATCHED)
+        self._tf = self._tf_topic('tf')
+
+    def _tf_topic(self, name: str) -> str:
+        """Relative, so that robots do not mix, unless the usual remapping of `/tf` is given."""
+        return name if self._inbox.resolve(f'/{name}') == f'/{name}' else f'/{name}'
+
+    def _judge(
+        self, judge: Callable[[str, Any, float], Verdict | None], topic: str, message: Any
+    ) -> None:
+        if not self._clock.stopped and (verdict := judge(topic, message, self._clock.now)):
+            self._publish(verdict, message.header.stamp)
+
+    def _feed(self, receive: Callable[[Any, float], None], message: Any) -> None:
+        if not self._clock.stopped:
+            receive(message, self._clock.now)
+
+    def _on_tf(self, message: Any) -> None:
+        if not self._clock.stopped:
+            self._pipeline.on_tf(message, self._clock.now, False)
+
+    def _on_static_tf(self, message: Any) -> None:
+        # It comes once, so it is kept even before the clock runs.
+        self._pipeline.on_tf(message, self._clock.now, True)
+
+    def _on_footprint(self, message: Any) -> None:
+        self._feed(self._pipeline.on_footprint, message)
+
+    def _on_plan(self, topic: str, message: bytes) -> None:
+        if abs(self._clock.now - self._plan_times.get(topic, -math.inf)) >= PLAN_PERIOD:
+            self._plan_times[topic] = self._clock.now
+            self._feed(self._pipeline.on_plan, read_path(message))
+
+    def _on_fault(self, topic: str, error: Exception) -> None:
+        detail = f'{type(error).__name__}: {error}'
+        self._logger.error(f'A message on {topic} was dropped: {detail}', throttle_duration_sec=5.0)
+        if topic in self._sensors:
+            self._publish(self._stale(Reason.SENSOR_MALFORMED, self._sensors[topic], detail))
+
+    def _tick(self) -> None:
+        steady, pipeline = time.monotonic(), self._pipeline
+        self._tick_due, self._ticked_at = steady + TICK_PERIOD, self._clock.now
+        if self._clock.stopped:
+            self._publish(self._stale(Reason.CLOCK_STOPPED, self._clock.topic))
+        elif verdict := pipeline.tick(self._clock.now):
+            self._publish(verdict)
+        if self._latest:
+            self._health.report(self._latest, self._clock.now)
+        self._listen_while(pipeline.needs_tf, TFMessage, self._tf, self._on_tf, SHARED)
+        footprint = self._parameters.footprint_topic
+        self._listen_while(
+            pipeline.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
+        )
+        if self._commands and steady >= self._graph_due:
+            self._graph_due = steady + GRAPH_PERIOD
+            self._commands.follow_graph()
+
+    def _listen_while(
+        self,
+        needed: bool,
+        kind: type | None,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile,
+    ) -> None:
+        if needed and kind and topic and topic not in self._needed:
+            self._needed[topic] = self._inbox.subscribe(kind, topic, callback, qos)
+        elif not needed and topic in self._needed:
+            self._inbox.unsubscribe(self._needed.pop(topic))
+
+    def _stale(self, reason: Reason, subject: str, detail: str = '') -> Verdict:
+        return Verdict(self._clock.now, Level.STALE, reason, subject=subject, detail=detail)
+
+    def _publish(self, verdict: Verdict, stamp: Any = None) -> None:
+        self._alerts.publish(verdict, stamp or stamp_of(self._clock.now))
+        self._latest = verdict
