@@ -27,10 +27,12 @@ def _towards(driver: Driver, bearing: float, speed: float) -> Twist:
 @compiled
 def _nearest(points: Array, low: float, high: float) -> complex:
     """The nearest point between two bearings."""
-    best, middle, width = complex(1e3, 0.0), cmath.rect(1.0, -(low + high) / 2), (high - low) / 2
+    middle, edge = cmath.rect(1.0, -(low + high) / 2), math.cos((high - low) / 2)
+    best, least = complex(1e3, 0.0), 1e3
     for point in points:
-        if length(point) < length(best) and (point * middle).real > length(point) * math.cos(width):
-            best = point
+        distance = length(point)
+        if distance < least and (point * middle).real >= distance * edge:
+            best, least = point, distance
     return best
 
 
@@ -42,7 +44,7 @@ def potential_field(driver: Driver, points: Array, carrot: complex, speed: float
     for point in (_nearest(points, 0.0, 2.0), _nearest(points, -2.0, 0.0)):
         gap = max(length(point) - driver.size, 0.02)
         if gap < reach:
-            force -= point * (driver.margin * 2.0 * (1 / gap - 1 / reach) / length(point))
+            force -= point * (driver.margin * 0.8 * (1 / gap - 1 / reach) / length(point))
     return _towards(driver, cmath.phase(force), speed * clamp(length(force), 0.25, 1.0))
 
 
@@ -86,7 +88,7 @@ def dynamic_window(
             gap = math.sqrt(least) - driver.size
             if gap < min(0.3 * driver.margin, now - 1e-3):
                 continue
-            cost = length(carrot - position) / (driver.speed * driver.foresight)
+            cost = length(carrot - position) / (max(fastest, 0.05) * driver.foresight)
             cost += 0.25 * abs(cmath.phase((carrot * 1.2 - position) * heading.conjugate()))
             cost += 0.8 * max(1 - gap / (1.5 * driver.margin + 0.02), 0.0) ** 2
             if cost < best:

@@ -5,23 +5,23 @@ import math
 from typing import Any
 
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.sim.jit import compiled
+from navrisk_monitor.sim.jit import compiled, inlined
 from navrisk_monitor.sim.specs import Robot
 
 
-@compiled
+@inlined
 def length(z: complex) -> float:
     """abs(), without its costly care for overflow."""
     return math.sqrt(z.real * z.real + z.imag * z.imag)
 
 
-@compiled
+@inlined
 def clamp(value: float, low: float, high: float) -> float:
     """The value, kept within the limits."""
     return min(max(value, low), high)
 
 
-@compiled
+@inlined
 def nearest_on(a: complex, b: complex, point: complex) -> complex:
     """The point of the segment from a to b that is nearest."""
     edge = b - a
@@ -29,7 +29,7 @@ def nearest_on(a: complex, b: complex, point: complex) -> complex:
     return a + edge * clamp(along, 0.0, 1.0)
 
 
-@compiled
+@inlined
 def distance_to(obstacle: Any, point: complex) -> float:
     """From a point to an obstacle's surface."""
     gap: float = length(point - nearest_on(obstacle.a, obstacle.b, point)) - obstacle.radius
@@ -45,7 +45,7 @@ def room_at(obstacles: Array, point: complex) -> float:
     return room
 
 
-@compiled
+@inlined
 def gap_to_robot(robot: Robot, point: complex) -> float:
     """From a point of the base frame to the robot's outline."""
     if not robot.half_width:
@@ -124,12 +124,12 @@ def arc_contact(
     """The first time at which the arc comes within `margin` of a point; inf if not by `horizon`."""
     position, heading, twist = 0j, 1 + 0j, cmath.rect(1.0, turn * 0.05)
     reach = abs(speed) * horizon + robot.front + robot.rear + robot.half_width + margin
+    near = [point for point in points if length(point) < reach]
     for step in range(1, int(horizon / 0.1 + 1.5)):
         position += heading * twist * (speed * 0.1)
         heading *= twist * twist
-        for point in points:
-            if abs(point.real) < reach and abs(point.imag) < reach:
-                gap = gap_to_robot(robot, (point - position) * heading.conjugate())
-                if gap < margin and gap < gap_to_robot(robot, point):
-                    return (step - 1) * 0.1
+        for point in near:
+            gap = gap_to_robot(robot, (point - position) * heading.conjugate())
+            if gap < margin and gap < gap_to_robot(robot, point):
+                return (step - 1) * 0.1
     return math.inf

@@ -148,7 +148,7 @@ class Scenario(NamedTuple):
     def parameters(self) -> Parameters:
         """The monitor's parameters for this robot."""
         robot, topics = self.robot, tuple(self.mounts())
-        front, rear, side = (round(x + self.padding, 4) for x in robot[:3])
+        front, rear, side = (round(float(x + self.padding), 4) for x in robot[:3])
         corners = [[front, side], [-rear, side], [-rear, -side], [front, -side]]
         return Parameters(
             scan_topics=() if self.sensor.cone else topics,

@@ -1,0 +1,36 @@
+"""What each moment is labelled with: the failures of the seconds that follow it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from navrisk_monitor.core.model import AT_HORIZON, HORIZON, KINDS, OUTPUTS
+from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.window import STEP
+from navrisk_monitor.scoring.track import Track, steps
+
+COSTS = {'collision': 10.0, 'near_miss': 5.0, 'path_deviation': 1.0}
+_CLOSER = 0.01  # m
+
+
+def targets(track: Track, clearances: Array, times: Array) -> Array:
+    """One row of OUTPUTS for each time. A collision counts as a near miss too.
+
+    A near miss is a target only if the robot comes closer than it is, as an alarm for driving
+    away from a wall would help nobody.
+    """
+    now = np.minimum(np.round(times / STEP).astype(int), len(clearances) - 1)
+    ahead = np.minimum(now[:, None] + np.arange(1, steps(HORIZON) + 1), len(clearances) - 1)
+    closer = clearances[ahead] < clearances[now, None] - _CLOSER
+    failures = {
+        'collision': track.collision[ahead],
+        'near_miss': (track.near_miss[ahead] & closer) | track.collision[ahead],
+        'path_deviation': track.path_deviation[ahead],
+    }
+    return np.stack([failures[kind][:, : steps(time)].any(1) for kind, time in OUTPUTS], axis=1)
+
+
+def worst_cost(labels: Array, costs: Mapping[str, float]) -> Array:
+    """The cost of the worst failure within the horizon; 0 for none."""
+    worst: Array = (labels[:, AT_HORIZON] * [costs[kind] for kind in KINDS]).max(1)
+    return worst
