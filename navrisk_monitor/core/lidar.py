@@ -17,7 +17,7 @@ from navrisk_monitor.core.self_hits import SelfHits
 from navrisk_monitor.core.sensor import Sensor
 from navrisk_monitor.core.verdict import Fault, Reason
 
-REACH = 6.0  # m
+REACH = 5.0  # m
 _SAME_SURFACE = 0.04  # m, before the beams' spread is added
 _WITNESS_SCANS = 4
 _WITNESSES = 2  # earlier points that must stand where a lone point does

@@ -27,6 +27,10 @@ class Track(NamedTuple):
         failing: Array = self.collision | self.near_miss | self.path_deviation
         return failing
 
+    def unsafe(self) -> 'Track':
+        """The same failures with no safe time, for an episode that was picked for its outcome."""
+        return self._replace(driving=np.zeros_like(self.driving))
+
     def safe(self) -> Array:
         """Driving, with no failure in the next 5 s or the last 2 s."""
         safe: Array = self.driving & ~around(self.failures(), HORIZON, AFTERMATH)

@@ -45,10 +45,10 @@ class Episode(NamedTuple):
     collided: bool = False
     arrived: bool = False
 
-    def samples(self) -> list[Sample]:
-        """All that the monitor would receive, in the order of its arrival."""
+    def samples(self, start: float = 0.0) -> list[Sample]:
+        """All that the monitor would receive from `start` on, in the order of its arrival."""
         streams = (*self.measurements(), self.commands(), self.plans())
-        return in_order(streams)
+        return [sample for sample in in_order(streams) if sample.time >= start]
 
     def clearances(self) -> Array:
         """The true clearance at each step of the track's grid."""

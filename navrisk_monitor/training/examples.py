@@ -7,14 +7,14 @@ import numpy as np
 
 from navrisk_monitor.core.checks import Checks
 from navrisk_monitor.core.features import NAMES
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.model import AT_HORIZON, HORIZON
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.scoring.track import Track
 from navrisk_monitor.sim import scenarios
 from navrisk_monitor.sim.episode import Episode
-from navrisk_monitor.sim.simulation import Simulation
+from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.training.labels import targets
 
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
@@ -51,9 +51,9 @@ class Examples(NamedTuple):
         return cls(track, times, features, checks, targets(track, clearances, times), usable)
 
 
-def of_episode(episode: Episode) -> Examples:
-    """An episode's examples."""
-    seen = play(Observer(episode.scenario.parameters()), episode.samples())
+def of_episode(episode: Episode, start: float | None = None) -> Examples:
+    """An episode's examples, as a monitor that is switched on at `start` has them."""
+    seen = play(Observer(episode.scenario.parameters()), episode.samples(start or 0.0))
     ended = episode.collided or episode.arrived
     return Examples.of(
         ((time, x if isinstance(x, Observation) else None) for time, x in seen),
@@ -63,6 +63,14 @@ def of_episode(episode: Episode) -> Examples:
     )
 
 
-def simulated(mix: scenarios.Mix, seeds: Sequence[int]) -> list[Examples]:
-    """The examples of one episode for each seed."""
-    return [of_episode(Simulation(scenarios.draw(seed, mix)).run()) for seed in seeds]
+def simulated(mix: scenarios.Mix, whole_every: int, seeds: Sequence[int]) -> list[Examples]:
+    """Every nth episode whole, and of the others the run-up to a collision if there is one."""
+    picked = sampled(mix, whole_every, seeds, HORIZON)
+    return [_only_the_run_up(of_episode(x, start), start) for x, start in picked]
+
+
+def _only_the_run_up(examples: Examples, start: float | None) -> Examples:
+    if start is None:
+        return examples
+    colliding = examples.labels[:, AT_HORIZON[0]]
+    return examples._replace(usable=examples.usable & colliding, track=examples.track.unsafe())
