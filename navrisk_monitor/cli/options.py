@@ -6,10 +6,10 @@ from typing import Any
 
 from navrisk_monitor.core.parameter_file import (
     parse_assignment,
+    partial_parameters,
     read_parameter_file,
     without_ros_parameters,
 )
-from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ParameterError
 
 
@@ -40,8 +40,7 @@ def given_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
     for path in arguments.params_file:
         values |= read_parameter_file(path, arguments.namespace)
     values |= without_ros_parameters(dict(map(parse_assignment, arguments.param)))
-    # Sensors that are not named may yet be found in a bag.
-    Parameters(range_topics=('not/yet/known',)).updated(values)
+    partial_parameters(values)
     return values
 
 
@@ -59,9 +58,12 @@ def add_jobs_option(parser: argparse.ArgumentParser) -> None:
 
 def positive(text: str) -> int:
     """An argparse type: a whole number from 1."""
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f'takes a whole number from 1, not "{text}"')
-    return int(text)
+    return _whole_number(text, 1)
+
+
+def natural(text: str) -> int:
+    """An argparse type: a whole number from 0."""
+    return _whole_number(text, 0)
 
 
 def check_folder(path: Path | None) -> None:
@@ -73,3 +75,9 @@ def check_folder(path: Path | None) -> None:
             raise ParameterError(
                 f'--out {path} cannot be made a folder: {error.strerror}. Name another.'
             ) from None
+
+
+def _whole_number(text: str, least: int) -> int:
+    if not (text.isdecimal() and least <= int(text) < 10**9):
+        raise argparse.ArgumentTypeError(f'takes a whole number from {least} to 1e9, not "{text}"')
+    return int(text)

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ParameterError
 
 NODE_NAME = 'navrisk_monitor'
@@ -49,6 +50,11 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         raise ParameterError(
             f'The value in "{text}" is not YAML. Write a list as scan_topics:="[front, rear]".'
         ) from None
+
+
+def partial_parameters(values: Mapping[str, Any]) -> Parameters:
+    """Checked parameters, whose sensors may yet be found in a bag."""
+    return Parameters(range_topics=('not/yet/known',)).updated(values)
 
 
 def without_ros_parameters(values: Mapping[str, Any]) -> dict[str, Any]:

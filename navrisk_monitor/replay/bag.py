@@ -28,19 +28,19 @@ class Bag:
         self.cut = False
         self._storages = self._open(scratch)
         self._topics: dict[tuple[str, str], Topic] = {}
-        self._start, end, self._lateness = self._index()
+        self.start, self._end, self._lateness = self._index()  # ns
         self._resets = any(
             topic.longest_step_back > RESET
             for topic in self._topics.values()
             if topic.type in (SCAN, RANGE, ODOMETRY)
         )
         if self._resets:
-            self._start = next(iter(self._topics.values())).first
+            self.start = next(iter(self._topics.values())).first
         for storage in self._storages:
             if storage.damaged:
                 self._note_cut(
                     f'{storage.path.name} is cut off or damaged. What could be read of the bag '
-                    f'is used, and ends at {max(0, end - self._start) / 1e9:.1f} s.'
+                    f'is used, and ends at {max(0, self._end - self.start) / 1e9:.1f} s.'
                 )
         if not self._topics:
             cause = 'It is cut off before its first message' if self.cut else 'It has no messages'
@@ -56,7 +56,7 @@ class Bag:
 
         The seconds never go back, whatever the recorder's clock did.
         """
-        origin = latest = self._start
+        origin = latest = self.start
         for time, _, topic, data in self._in_order(topics):
             if not -RESET <= time - latest <= LONGEST_SILENCE:
                 self._note_step((latest - origin) / 1e9, (time - latest) / 1e9)
@@ -65,6 +65,11 @@ class Bag:
             elif time > latest:
                 latest = time
             yield topic, (latest - origin) / 1e9, time, unpacked(data)
+
+    def seconds_after(self, recorded: int) -> float:
+        """For how long the recording goes on after one of its last messages."""
+        rest = self._end - recorded
+        return 0.0 if self._resets or rest > LONGEST_SILENCE else rest / 1e9
 
     def _open(self, scratch: Path) -> list[Storage]:
         files, missing = find_files(self.path)

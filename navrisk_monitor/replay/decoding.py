@@ -42,11 +42,11 @@ def standard_types(encoding: str) -> Typestore:
 
 
 @functools.lru_cache(256)
-def decoder_of(channel: Channel) -> Decoder | None:
-    """The channel's decoder, or None if its type is unknown."""
+def decoder_of(channel: Channel) -> Decoder:
+    """The channel's decoder. For a type that is unknown, it decodes nothing."""
     types = _types_of(channel) if channel.encoding in ('cdr', 'ros1') else None
     if types is None:
-        return None
+        return lambda data: None
     deserialize = types.deserialize_ros1 if channel.encoding == 'ros1' else types.deserialize_cdr
 
     def decode(data: bytes) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from navrisk_monitor.replay.decoding import TF, decoder_of
 from navrisk_monitor.replay.storage.records import ZSTD_MAGIC, Channel, inflate
+from navrisk_monitor.sensing.frames import frame_name
 
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that
 _HEAD = 8
@@ -20,7 +21,7 @@ class Topic:
         self.channel = channel
         self.name = channel.topic
         self.type = channel.type
-        self.sampled = sampled
+        self.sampled = sampled  # whether it has `examples`
         self.count = 0
         self.first = self.last = time
         self.longest_gap = self.longest_step_back = 0
@@ -64,8 +65,6 @@ class Topic:
     def examples(self) -> list[tuple[int, Any]]:
         """The first messages and others from all over the bag, decoded, with their times."""
         decode = decoder_of(self.channel)
-        if decode is None:
-            return []
         kept = dict.fromkeys(self._head + self._spread)
         decoded = ((time, decode(unpacked(data))) for time, data in kept)
         return [(time, message) for time, message in decoded if message is not None]
@@ -73,7 +72,7 @@ class Topic:
     @property
     def frame(self) -> str:
         """The frame of a stamped topic that has examples."""
-        return str(self.examples[-1][1].header.frame_id).lstrip('/')
+        return frame_name(self.examples[-1][1].header.frame_id)
 
 
 def unpacked(data: bytes) -> bytes:

@@ -79,18 +79,28 @@ class BagWriter:
 
 @contextmanager
 def writing_bag(path: Path) -> Iterator[BagWriter]:
-    """The bag takes the place of `path` if the block succeeds. Only our own bags are replaced."""
-    metadata = path / 'metadata.yaml'
-    if path.exists() and not (metadata.is_file() and _MARK.encode() in metadata.read_bytes()):
-        raise NavriskError(f'{path} exists and is no bag of navrisk. Move it, or write elsewhere.')
+    """The bag takes the place of `path` if the block succeeds."""
+    check_replaceable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix='.partial-', dir=path.parent) as scratch:
-        fresh = Path(scratch, 'new', path.name)
+        fresh = Path(scratch, path.name)
         # Version 8 spells QoS in the way that Humble reads too.
         writer = Writer(fresh, version=8, storage_plugin=StoragePlugin.MCAP)
         writer.set_custom_data(*_MARK.split(': '))
         with writer:
             yield BagWriter(writer)
-        if path.exists():
-            path.rename(Path(scratch, 'old'))
-        fresh.rename(path)
+        move_into_place(fresh, path)
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but a bag that we wrote."""
+    metadata = path / 'metadata.yaml'
+    if path.exists() and not (metadata.is_file() and _MARK.encode() in metadata.read_bytes()):
+        raise NavriskError(f'{path} exists and is no bag of navrisk. Move it, or write elsewhere.')
+
+
+def move_into_place(fresh: Path, path: Path) -> None:
+    """Put a file or a bag from a scratch folder at `path`. An old bag goes to that folder."""
+    if fresh.is_dir() and path.exists():
+        path.rename(fresh.with_name(f'{fresh.name}.old'))
+    fresh.replace(path)

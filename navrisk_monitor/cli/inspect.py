@@ -1,0 +1,77 @@
+"""List a bag's topics, check its mountings, self-hits and clocks, and write a parameter file."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from navrisk_monitor.cli import options
+from navrisk_monitor.errors import NavriskError, ParameterError
+from navrisk_monitor.files import write_text
+from navrisk_monitor.replay.bag import Bag, open_bag
+from navrisk_monitor.replay.inspection import Inspection, topic_lines
+from navrisk_monitor.replay.setting_up import PARAMETER_FILE, Setup
+from navrisk_monitor.replay.storage.records import BagError
+from navrisk_monitor.replay.wording import printable, show
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument(
+        'bag', type=Path, metavar='BAG', help='a bag folder, or a .db3, .mcap or .bag file'
+    )
+    options.add_parameter_options(parser)
+    parser.add_argument(
+        '--out',
+        type=Path,
+        metavar='FILE',
+        help=f'the parameter file (default: {PARAMETER_FILE}, or a numbered name if that exists)',
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """0 if the file was written."""
+    given, out = options.given_parameters(arguments), _output(arguments.out)
+    try:
+        with open_bag(arguments.bag) as bag:
+            setup = _set_up(bag, given, arguments.namespace)
+            inspection = Inspection(setup)
+    except BagError as error:
+        raise NavriskError(printable(f'{arguments.bag}: {error}')) from None
+    for heading, findings in inspection.findings.items():
+        if findings:
+            show([heading, *(f'  {finding}' for finding in findings)])
+    write_text(out, inspection.parameter_file())
+    launch = f'ros2 launch navrisk_monitor monitor.launch.py params_file:={shlex.quote(str(out))}'
+    namespace = setup.inputs.namespace.lstrip('/')
+    show(
+        [
+            '',
+            f'Wrote {out}. On the robot:',
+            f'  {launch}{f" namespace:={namespace}" * bool(namespace)}',
+        ]
+    )
+    return 0
+
+
+def _set_up(bag: Bag, given: dict[str, object], namespace: str | None) -> Setup:
+    """The topics are listed even for a bag that is refused."""
+    setup = None
+    try:
+        setup = Setup(bag, given, namespace)
+    finally:
+        show(topic_lines(bag, setup))
+    return setup
+
+
+def _output(out: Path | None) -> Path:
+    if out is None or out.is_dir():
+        # The user may have edited an earlier file.
+        first = path = (out or Path()) / PARAMETER_FILE
+        number = 1
+        while path.exists():
+            number += 1
+            path = first.with_stem(f'{first.stem}-{number}')
+        return path
+    if out.exists() and (out.suffix not in ('.yaml', '.yml') or out.name == 'metadata.yaml'):
+        raise ParameterError(f'--out {out} exists and is no parameter file. Name another.')
+    return out
