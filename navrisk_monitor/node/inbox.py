@@ -83,7 +83,7 @@ class Inbox:
             wait_set.add_subscription(subscription.handle)
         for service in self._services:
             wait_set.add_service(service)
-        wait_set.wait(max(0, round(seconds * 1e9)))
+        wait_set.wait(round(max(seconds, 0.0) * 1e9))
         if wait_set.get_ready_entities('service'):
             self._executor.spin_once(timeout_sec=0)
         ready = [self._subscriptions[key] for key in wait_set.get_ready_entities('subscription')]

@@ -59,7 +59,7 @@ class MonitorNode:
 
     def spin_once(self) -> None:
         """Handle what arrives before the next tick, or that tick."""
-        ready = self._inbox.wait(min(self._tick_due - time.monotonic(), TICK_PERIOD))
+        ready = self._inbox.wait(self._tick_due - time.monotonic())
         self._clock.update()
         self._inbox.dispatch(ready)
         # The node's clock counts too, as a simulation may run faster than real time.
