@@ -16,7 +16,7 @@ endif
 
 INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),wheels)
 MADE_FOR_ANOTHER_ROS := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
-CACHE_CHECKED := $(VENV)/.numba-cache-checked
+COMPILED := $(VENV)/.simulator-compiled
 
 .PHONY: demo test lint format docs setup
 
@@ -39,7 +39,7 @@ docs: setup
 	$(BIN)/python tools/write_parameter_docs.py
 
 # The demo runs without tf2_msgs, so a missing compiler fails only the tests.
-setup: $(INSTALLED) $(CACHE_CHECKED)
+setup: $(INSTALLED) $(COMPILED)
 	-@$(BIN)/python tools/build_interfaces.py
 
 $(INSTALLED): setup.py
@@ -49,6 +49,8 @@ $(INSTALLED): setup.py
 	touch $@
 
 # numba does not notice when a cached function's callee, in another file, has changed.
-$(CACHE_CHECKED): $(shell find navrisk_monitor/sim -name '*.py') | $(INSTALLED)
+$(COMPILED): $(shell find navrisk_monitor/sim -name '*.py') | $(INSTALLED)
 	@find navrisk_monitor -name '*.nb[ci]' -delete
+	@echo 'Compiling the simulator'
+	@$(BIN)/python -c 'from navrisk_monitor.demo.story import make_story; make_story()'
 	@touch $@

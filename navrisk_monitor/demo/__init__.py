@@ -1,0 +1,1 @@
+"""The real node beside a simulated robot. The tests and the benchmark use the same parts."""
