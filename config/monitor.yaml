@@ -46,6 +46,6 @@
     # The model's score at which ERROR starts. 0 takes the model's own.
     error_threshold: 0.0
     # Seconds for which a risk is held, so that levels do not flicker.
-    hold_time: 0.4
+    hold_time: 0.45
     # The alert's hardware_id. Empty for the namespace or host name.
     robot_id: ''

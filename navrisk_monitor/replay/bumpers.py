@@ -28,11 +28,11 @@ _RELEASED = 1.0  # s; some bumpers speak only while they are pressed
 
 
 class Bumper:
-    """Collects the presses on one topic."""
+    """Adds the times of one topic's presses to `presses`."""
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: Topic, presses: list[float]) -> None:
         self.topic = topic
-        self.presses: list[float] = []
+        self._presses = presses
         self.understood = False
         channel = topic.channel
         definition = channel.definition or _DEFINITIONS.get(channel.type, '')
@@ -50,20 +50,20 @@ class Bumper:
             pressed = None
         self.understood |= pressed is not None
         if pressed and now - self._pressed_at > _RELEASED:
-            self.presses.append(now)
+            self._presses.append(now)
         self._pressed_at = now if pressed else -np.inf
 
 
-def find_bumpers(topics: Sequence[Topic], inputs: Inputs, name: str | None) -> list[Bumper]:
+def find_bumpers(topics: Sequence[Topic], inputs: Inputs, name: str | None) -> list[Topic]:
     """The bumper of that name, none for '', or for None the robot's topics that look like one."""
     if name == '':
         return []
     if name is not None:
         if topic := find_topic(topics, name, inputs.namespace):
-            return [Bumper(topic)]
+            return [topic]
         raise BagError(f"It has no messages on '{name}'. Change --bumper-topic, or leave it out.")
     return [
-        Bumper(topic)
+        topic
         for topic in topics
         if _NAMES.search(topic.name)
         and not (topic.sampled or _NOT_A_SWITCH.search(f'{inputs.relative(topic)} {topic.type}'))

@@ -46,9 +46,9 @@ def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
 
 
 def since_start(times: Sequence[float], start: int) -> list[float]:
-    """Times as seconds since the bag's first message, which came at `start` ns."""
+    """Rising times in seconds since the bag's first message, which came at `start` ns."""
     seconds = (time / 1e9 if time > _NANOSECONDS else time for time in times)
-    return [time - start / 1e9 if time > _UNIX_TIMES else time for time in seconds]
+    return sorted(time - start / 1e9 if time > _UNIX_TIMES else time for time in seconds)
 
 
 def _read_rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:

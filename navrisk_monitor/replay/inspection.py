@@ -81,6 +81,7 @@ class Inspection:
 
     def _mount(self, topic: Topic) -> str:
         mount, source = self._setup.mounts[topic.name]
+        mount = mount._replace(upside_down=mount.upside_down and topic.type == SCAN)
         origin = source if source == 'fitted' else f'from {source}'
         return f'{topic.name}: {describe(mount)}, {origin}.'
 

@@ -69,7 +69,9 @@ def _replay(job: Job, setup: Setup) -> Result:
         if job.folder and job.timeline:
             file = (job.folder / job.timeline).open('w', encoding='utf-8', newline='')
             timeline = Timeline(stack.enter_context(file))
-            illustrator = Illustrator(job.bags, run.contacts or [])
+            illustrator = Illustrator(
+                job.bags, run.presses if run.contacts is None else run.contacts
+            )
         if job.folder and job.alerts:
             writer = stack.enter_context(writing_bag(job.folder / job.alerts))
             alerts = AlertBag(writer, setup.inputs.namespace, setup.parameters.robot_id)
@@ -77,9 +79,7 @@ def _replay(job: Job, setup: Setup) -> Result:
             outages.add(verdict)
             if timeline and illustrator:
                 timeline.add(verdict, facts)
-                illustrator.add(
-                    verdict, run.monitor, facts, sum(len(x.presses) for x in run.bumpers)
-                )
+                illustrator.add(verdict, run.monitor, facts)
             if alerts:
                 alerts.add(verdict, run.player.recorded_time(verdict))
         recording = run.finish()
@@ -140,7 +140,7 @@ class _Outages:
             {
                 'reason': first.reason.name.lower(),
                 'first': round(first.time, 1),
-                'seconds': round(seconds, 1),
+                'seconds': round(max(seconds, STEP), 1),
                 'message': first._replace(notes='').message,
             }
             for first, seconds in self._stale.values()

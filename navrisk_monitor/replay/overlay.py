@@ -14,8 +14,8 @@ _CELL = 0.025  # m
 _SIDE = round(2 * REACH / _CELL) + 32  # cells
 _BLUR = 0.045  # m
 _POINTS = 96  # of each later scan
-_LEAST_OVERLAY = 0.25  # share of points; below it the scans do not follow the odometry at all
-_SIGNIFICANT = 3.0  # standard errors
+_LEAST_OVERLAY = 0.2  # share of points; below it the scans do not follow the odometry at all
+_SIGNIFICANT, _SUGGESTIVE = 3.0, 2.0  # standard errors
 _OTHER_DIRECTION = math.radians(40)
 _ALL_AROUND = np.radians(np.arange(-180, 180, 10))
 
@@ -53,7 +53,10 @@ class Overlay:
         best = flipped if self.is_better(flipped, upright) else upright
         around = best.yaw + np.linspace(_OTHER_DIRECTION, 2 * math.pi - _OTHER_DIRECTION, 29)
         rival = self._search(best.upside_down, around, refine_yaw=False)
-        if self.share(best) < _LEAST_OVERLAY or not self.is_better(best, rival):
+        # A bare wall slides along itself, and overlays best if the robot is thought to stand.
+        standing = self._overlaid(np.zeros((1, len(self._turns))), best.upside_down)[0]
+        shows_travel = _exceeds(self._of(best), standing, _SUGGESTIVE)
+        if self.share(best) < _LEAST_OVERLAY or not (shows_travel and self.is_better(best, rival)):
             return None
         side_is_known = best.upside_down or self.is_better(upright, flipped)
         best = self._simplest(best)
@@ -65,9 +68,7 @@ class Overlay:
 
     def is_better(self, mount: Mount, other: Mount) -> bool:
         """Whether `mount` overlays better by more than chance."""
-        gains = self._of(mount) - self._of(other)
-        error = gains.std(ddof=1) / math.sqrt(len(gains))
-        return bool(gains.mean() > max(0.01, _SIGNIFICANT * error))
+        return _exceeds(self._of(mount), self._of(other), _SIGNIFICANT)
 
     def _search(self, upside_down: bool, yaws: Array, refine_yaw: bool = True) -> Mount:
         offset, yaw = self._best(np.zeros(1, complex), yaws, upside_down)
@@ -89,10 +90,10 @@ class Overlay:
 
     def _simplest(self, mount: Mount) -> Mount:
         """Builders mount lidars square and on the centre line, unless the scans say otherwise."""
-        square = round(mount.yaw / (math.pi / 4)) * math.pi / 4
+        eighths = round(mount.yaw / (math.pi / 4))
+        square = (4 if eighths == -4 else eighths) * math.pi / 4
         simple = mount
-        for change in ({'yaw': square}, {'y': 0.0}):
-            candidate = simple._replace(**change)  # type: ignore[arg-type]
+        for candidate in (mount._replace(yaw=square), mount._replace(yaw=square, y=0.0)):
             if not self.is_better(mount, candidate):
                 simple = candidate
         return simple
@@ -104,8 +105,12 @@ class Overlay:
 
     def _scores(self, offsets: Array, yaws: Array, upside_down: bool) -> Array:
         """The share of points that overlay, as [mounting, pair]."""
+        shifts = self._shifts + (self._turns - 1) * offsets[:, None]
+        return self._overlaid(shifts * np.exp(-1j * yaws)[:, None], upside_down)
+
+    def _overlaid(self, shifts: Array, upside_down: bool) -> Array:
+        """The same, from how far the lidar moves in its own frame."""
         turns = self._turns
-        shifts = (self._shifts + (turns - 1) * offsets[:, None]) * np.exp(-1j * yaws)[:, None]
         if upside_down:
             turns, shifts = turns.conj(), shifts.conj()
         turned = _in_cells(self._points * turns[:, None]).astype(np.complex64)
@@ -114,6 +119,11 @@ class Overlay:
         nearness = self._maps.take(self._map_starts + cells[..., ::2] * _SIDE + cells[..., 1::2])
         shares: Array = nearness.mean(2) / 255
         return shares
+
+
+def _exceeds(shares: Array, others: Array, errors: float) -> bool:
+    gains = shares - others
+    return bool(gains.mean() > max(0.01, errors * gains.std(ddof=1) / math.sqrt(len(gains))))
 
 
 def _in_cells(points: Array) -> Array:

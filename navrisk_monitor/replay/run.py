@@ -7,7 +7,7 @@ from typing import Any
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.replay.bag import open_bag
-from navrisk_monitor.replay.bumpers import find_bumpers
+from navrisk_monitor.replay.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.recording import Facts, Recorder, Recording
 from navrisk_monitor.replay.setting_up import Setup
@@ -55,7 +55,9 @@ class Run:
         self.monitor = self.player.pipeline.monitor
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
-        self.bumpers = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
+        self.presses: list[float] = []
+        topics = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
+        self._bumpers = [Bumper(topic, self.presses) for topic in topics]
         own_file = setup.bag.path / CONTACTS_FILE
         if contacts is None and not bumper_topic and own_file.is_file():
             (contacts,) = read_contacts(own_file, [str(setup.bag.path)])
@@ -65,12 +67,12 @@ class Run:
         self._recorder = Recorder()
 
     def __iter__(self) -> Iterator[tuple[Verdict, Facts]]:
-        for verdict in self.player.verdicts({x.topic: x.listen for x in self.bumpers}):
+        for verdict in self.player.verdicts({x.topic: x.listen for x in self._bumpers}):
             yield verdict, self._recorder.add(verdict, self.monitor)
 
     def finish(self) -> Recording:
         """What happened. `notes` then says what was left out."""
-        for topic in (bumper.topic for bumper in self.bumpers if not bumper.understood):
+        for topic in (bumper.topic for bumper in self._bumpers if not bumper.understood):
             text = f'Presses cannot be read from {topic.name} ({topic.type}). Give --contacts.'
             if self._bumper_is_named:
                 raise BagError(text)
@@ -85,7 +87,6 @@ class Run:
                 f'first at {outside[0]:.1f} s, and are left out. Check their clock.'
             )
         if self.contacts is None:
-            self.contacts_from = ', '.join(x.topic.name for x in self.bumpers if x.understood)
-        presses = sorted(time for bumper in self.bumpers for time in bumper.presses)
+            self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
         hold_time = self.monitor.parameters.hold_time
-        return self._recorder.finish(seconds, hold_time, presses, self.contacts)
+        return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)

@@ -223,7 +223,9 @@ class Setup:
         if overlay is None:
             return f'{missing}, and the robot drives too little among obstacles to fit it'
         if not (fit := overlay.fit()):
-            return f'{missing}, and no one mounting makes the scans overlay under the odometry'
+            return (
+                f'{missing}, and the overlay of its scans under the odometry fits no one mounting'
+            )
         doubt = '' if fit.side_is_known else ' The drive does not show which side is up.'
         self.notes.append(
             f'tf does not place {topic.name}, so its mounting was fitted from scans and odometry: '

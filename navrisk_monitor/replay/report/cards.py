@@ -51,7 +51,7 @@ def _alarm_card(alarm: Alarm, events: Sequence[Event], safe: Array) -> Card:
         outcome = 'false alarm: no failure followed'
     else:
         outcome = 'while at rest, or around an earlier failure'
-    title = f'{alarm.level.name} for {alarm.end - start:.1f} s'
+    title = f'{alarm.end - start:.1f} s alarm, {alarm.level.name}'
     return _card(start, alarm.level.name, title, outcome, alarm.onset)
 
 

@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,28 +59,23 @@ class Alarm:
 
 
 class Moments:
-    """Keeps about `limit` of each sort, the gravest first."""
+    """Keeps about `limit` of each sort, the gravest first. `contacts` rise, and may still grow."""
 
-    def __init__(self, limit: int, contacts: Iterable[float]) -> None:
+    def __init__(self, limit: int, contacts: Sequence[float]) -> None:
         self.alarms: list[Alarm] = []
         self.alarm_count = 0
         self._limit = limit
-        self._due = deque(sorted(contacts))
+        self._contacts, self._seen = contacts, 0
         self._recent: deque[Moment] = deque()
         self._before_events: list[Moment] = []
         self._kept = {True: 0, False: 0}  # before contacts, and before other events
         self._alarm: Alarm | None = None
         self._last_near_miss = self._last_deviation = -math.inf
-        self._presses = 0
 
-    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts, presses: int) -> None:
-        """Take the latest verdict. `presses` counts the bumper's so far."""
+    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts) -> None:
+        """Take the latest verdict."""
         now, forecast = verdict.time, monitor.forecast
-        if presses > self._presses:
-            self._presses = presses
-            self._keep_before(self._recent[-1].verdict.time if self._recent else now, True)
-        while self._due and self._due[0] <= now:
-            self._keep_before(self._due.popleft(), True)
+        self._keep_before_contacts(now)
         moment = Moment(verdict, None)
         if forecast:
             path = forecast.paths.positions[EXPECTED], forecast.paths.yaws[EXPECTED]
@@ -98,10 +93,9 @@ class Moments:
             self._last_deviation = now
         self._follow_alarm(moment)
 
-    def finish(self, presses: int) -> None:
+    def finish(self) -> None:
         """The bag has ended, perhaps on a contact."""
-        if self._recent and (self._due or presses > self._presses):
-            self._keep_before(self._recent[-1].verdict.time, True)
+        self._keep_before_contacts(math.inf)
         self._before_events.sort(key=_time_of)
         self._drop_lesser_alarms()
 
@@ -112,6 +106,11 @@ class Moments:
         near = self._before_events[max(index - 1, 0) : index + 1]
         near = [moment for moment in near if abs(_time_of(moment) - wanted) < _SAME_MOMENT]
         return min(near, key=lambda moment: abs(_time_of(moment) - wanted), default=None)
+
+    def _keep_before_contacts(self, now: float) -> None:
+        while self._seen < len(self._contacts) and self._contacts[self._seen] <= now:
+            self._keep_before(self._contacts[self._seen], True)
+            self._seen += 1
 
     def _keep_before(self, time: float, is_contact: bool) -> None:
         if not self._recent or self._kept[is_contact] >= self._limit:

@@ -47,14 +47,14 @@ class Illustrator:
         self._route = route.Route(min(max(_MAP_POINTS // bags, least), most))
         self._moments = moments.Moments(max(_PICTURES // bags, _LEAST_PICTURES), contacts)
 
-    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts, presses: int) -> None:
-        """Take the latest verdict. `presses` counts the bumper's so far."""
+    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts) -> None:
+        """Take the latest verdict."""
         self._route.add(verdict, monitor)
-        self._moments.add(verdict, monitor, facts, presses)
+        self._moments.add(verdict, monitor, facts)
 
     def finish(self, recording: Recording, events: Sequence[Event]) -> Figures:
         """Draw them, given the monitor's events."""
-        self._moments.finish(len(recording.presses))
+        self._moments.finish()
         gravest = sorted(events, key=lambda x: (x.kind != 'contact', is_warned(x)))[:_MOST_MARKS]
         marks = [Mark(x.step * STEP, x.kind, is_warned(x)) for x in reversed(gravest)]
         return Figures(

@@ -15,7 +15,8 @@ from navrisk_monitor.replay.report import svg
 
 WIDTH, HEIGHT = 1200, 800  # SVG units
 _MARGIN = 50
-_WALL_REACH = 4.0  # m; odometry's error in heading smears what is further
+_STEADY_TURN = 0.3  # rad/s; scans lag the odometry, so faster turns smear the walls
+_WALL_REACH = 3.0  # m; odometry's error in heading smears what is further
 _BATCH = 100  # scans
 _FARTHEST = 1e6  # m
 
@@ -61,7 +62,8 @@ class Route:
             vertices.append((verdict.time, place, verdict.level))
             if len(vertices) > self._detail:
                 self._thin_path()
-        if verdict.time - self._scanned > 15 * self._cell:
+        steady = abs(scene.velocity.angular) < _STEADY_TURN
+        if verdict.time - self._scanned > self._cell * (12 if steady else 100):
             self._scanned = verdict.time
             near = scene.points[np.abs(scene.points) < _WALL_REACH]
             self._batch.append(self._frame.then(scene.pose).outward(near))
