@@ -1,6 +1,8 @@
 """Options that several verbs share."""
 
 import argparse
+import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,23 @@ def positive(text: str) -> int:
 def natural(text: str) -> int:
     """An argparse type: a whole number from 0."""
     return _whole_number(text, 0)
+
+
+def number(low: float, high: float) -> Callable[[str], float]:
+    """An argparse type: a number within limits."""
+
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                f'takes a number from {low:g} to {high:g}, not "{text}"'
+            )
+        return value
+
+    return parse
 
 
 def check_folder(path: Path | None) -> None:

@@ -23,7 +23,7 @@ def flaw_of(scan: Scan) -> str:
         return f'angle_min is {scan.angle_min:.3g} and angle_increment {scan.angle_increment:.3g}'
     if (count - 1) * abs(scan.angle_increment) > 1.5 * math.tau:
         return f'{count} beams {scan.angle_increment:.3g} rad apart go far past a full turn'
-    if not max(scan.range_min, _SHORTEST) < scan.range_max:
+    if not (abs(scan.range_min) < 100 and max(scan.range_min, _SHORTEST) < scan.range_max):
         return f'range_min is {scan.range_min:.3g} and range_max {scan.range_max:.3g}'
     return ''
 
@@ -55,8 +55,8 @@ class Beams:
         self.by_sector[homes, places] = order
         self._row_starts = np.arange(sectors.COUNT) * self.by_sector.shape[1]
         if self_hits:
-            hidden = np.append(self.shortest > max(scan.range_min, _SHORTEST) + 1e-3, False)
-            self.view &= ~sectors.to_mask(hidden[self.by_sector].any(1))
+            hidden: Array = np.append(self.shortest > max(scan.range_min, _SHORTEST) + 1e-3, False)
+            self.view &= ~sectors.to_mask(hidden[self.by_sector].max(1))
 
     @staticmethod
     def key_of(scan: Scan) -> tuple[object, ...]:

@@ -7,12 +7,16 @@ from navrisk_monitor.core import sectors
 from navrisk_monitor.core.features import Forecast, direction_of_travel
 from navrisk_monitor.core.motion import DRIVING_SPEED, is_driving
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.paths import COMMANDED, TIMES
 from navrisk_monitor.core.scene import Scene
-from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
+from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason
 
 RULE_LOOK_AHEAD = 1.5  # s at which the arc rule warns, where the model is unsure
 
 _BRAKING_SLACK = 0.15  # s; the next verdict comes about this much later
+_CLOSE = 0.6  # m
+_PARTING_SPEED = 0.02  # m/s
+_TWO_SECONDS = 10  # entries of TIMES
 _LEADING_WIDTH = 0.73  # rad about the direction of travel, half of which must be in view
 
 
@@ -20,9 +24,17 @@ class Checks(NamedTuple):
     """Each is on the scale of `risk`."""
 
     active: bool  # the robot drives or is told to; a parked one cannot fail
+    harmless: bool  # nothing is in sight, or it draws away from all that is
     braking: float
     blind_motion: float
     arc_rule: float
+
+    def worst(self, unsure: bool) -> tuple[float, Reason]:
+        """The highest risk. The arc rule has a say only where the model is unsure."""
+        risk, reason = self.blind_motion, Reason.BLIND_MOTION
+        if unsure and self.arc_rule > risk:
+            risk, reason = self.arc_rule, Reason.UNSURE_RULE
+        return (self.braking, Reason.BRAKING) if self.braking > risk else (risk, reason)
 
 
 def check(scene: Scene, forecast: Forecast, parameters: Parameters) -> Checks:
@@ -30,14 +42,25 @@ def check(scene: Scene, forecast: Forecast, parameters: Parameters) -> Checks:
     moving = is_driving(scene.velocity)
     active = moving or bool(scene.command and is_driving(scene.command))
     if not active:
-        return Checks(False, 0.0, 0.0, 0.0)
+        return Checks(False, True, 0.0, 0.0, 0.0)
     contact = min(forecast.time_to_contact, forecast.commanded_time_to_contact)
     return Checks(
         True,
+        forecast.threat is None or _draws_away(forecast),
         _braking(scene, forecast.time_to_contact, parameters) if moving else 0.0,
         _blind_motion(scene),
         min(WARN_RISK * RULE_LOOK_AHEAD / (contact + 1e-3), WARN_RISK + 0.2),
     )
+
+
+def _draws_away(forecast: Forecast) -> bool:
+    """Whether it is close to something now, and clear of everything for the 2 s after."""
+    clearances = forecast.paths.clearances
+    now = clearances[0, 0]
+    if now > _CLOSE or forecast.has_mover:
+        return False
+    ahead = clearances[: COMMANDED + 1, 1:_TWO_SECONDS]
+    return bool((ahead > now + _PARTING_SPEED * TIMES[1:_TWO_SECONDS]).all())
 
 
 def _braking(scene: Scene, time_to_contact: float, parameters: Parameters) -> float:
@@ -52,10 +75,7 @@ def _braking(scene: Scene, time_to_contact: float, parameters: Parameters) -> fl
 
 def _blind_motion(scene: Scene) -> float:
     speed = abs(scene.velocity.linear)
-    if speed <= DRIVING_SPEED or scene.view == sectors.ALL:
-        return 0.0
     bearing = cmath.phase(direction_of_travel(scene))
-    leading = sectors.span(bearing - _LEADING_WIDTH / 2, _LEADING_WIDTH)
-    if 2 * (leading & scene.view).bit_count() >= leading.bit_count():
+    if speed <= DRIVING_SPEED or sectors.share_seen(scene.view, bearing, _LEADING_WIDTH) >= 0.5:
         return 0.0
     return WARN_RISK + 0.1 * min(speed, 1.0)

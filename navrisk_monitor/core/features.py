@@ -6,11 +6,11 @@ threat is on the left. One model thus serves every size, reversing and sideways 
 
 import cmath
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core import movers, paths
+from navrisk_monitor.core import movers, paths, sectors
 from navrisk_monitor.core.footprint import FAR
 from navrisk_monitor.core.intent import PLAN_SPACING
 from navrisk_monitor.core.motion import DRIVING_SPEED
@@ -22,6 +22,7 @@ from navrisk_monitor.core.window import Step, Window
 _LAGS = (2, 4, 8)  # steps
 _LOOKS = np.array([1, 3, 5, 7, 8, 10, 11])  # indices into TIMES[1:]
 _KNEE = 0.2  # m; clearances are told apart best below it
+_SUPPORT = 0.2  # m; a thin leg or a stray point has no other point this near
 _PATHS = ('measured', 'commanded', 'expected', 'trend', 'straight', 'toward', 'away', 'plan')
 _ROWS = {
     1.0: np.array([0, 1, 2, 3, 4, 5, 6, 7, 8])[:, None] * (len(TIMES) - 1) + _LOOKS,
@@ -45,7 +46,9 @@ NAMES = (
     *_TURNS,
     *(f'{name}_change_{lag}' for lag in _LAGS for name in _SUMMARY + _TURNS),
     *('radius', 'inner_radius', 'log_speed', 'rim_speed', 'has_command', 'has_lidar', 'history'),
+    *('command_overdue', 'speed_unrest', 'turn_unrest', 'view', 'view_ahead'),
     *('threat_ahead', 'threat_aside', 'threat_gap', 'threat_time', 'threat_side_at_contact'),
+    'threat_support',
     *('mover_belief', 'mover_ahead', 'mover_aside', 'changed_share', 'lone_share'),
     *('has_plan', 'plan_offset', 'plan_ahead', 'plan_aside', 'plan_time', 'plan_divergence'),
 )
@@ -60,6 +63,7 @@ class Forecast(NamedTuple):
     commanded_time_to_contact: float
     threat: complex | None  # the point in the base frame that the robot comes nearest to
     threat_distance: float
+    has_mover: bool
 
 
 class Features:
@@ -83,7 +87,7 @@ class Features:
         threat = _threat(scene, rolled, measured, expected, heading)
         side = threat.side
 
-        # A footprint that is padded or guessed may overlap a wall. Then going deeper is what counts.
+        # A padded or guessed footprint may overlap a wall. Then going deeper is what counts.
         overlap = min(0.0, measured[0] - 0.01)
         passing = _passing(scene, rolled, mover)
         lowest = np.minimum.accumulate(np.vstack([rolled.clearances, passing])[:, 1:], axis=1)
@@ -116,6 +120,10 @@ class Features:
             scene.command is not None,
             scene.has_lidar,
             min(scene.time - (past[-1] or step).time, 0.7),
+            scene.command_overdue,
+            *map(_squash, self._window.unrest(wanted)),
+            scene.view.bit_count() / sectors.COUNT,
+            sectors.share_seen(scene.view, cmath.phase(heading), math.pi),
             *threat.features,
             mover.belief,
             drift.real,
@@ -128,7 +136,9 @@ class Features:
         features = np.empty((1, len(NAMES)), np.float32)
         features[0, : len(looks)] = looks / (np.abs(looks) + _KNEE)
         features[0, len(looks) :] = values
-        return Forecast(features, rolled, *contact, threat.point, threat.distance)
+        return Forecast(
+            features, rolled, *contact, threat.point, threat.distance, mover.belief > 0.3
+        )
 
 
 def direction_of_travel(scene: Scene) -> complex:
@@ -170,7 +180,7 @@ class _Threat(NamedTuple):
     point: complex | None = None
     distance: float = math.nan
     side: float = 1.0
-    features: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0, 0.0)
+    features: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0, 0.0, 0.0)
 
 
 def _threat(
@@ -193,12 +203,13 @@ def _threat(
     offset = (point - complex(rolled.positions[path, step - 1])) / turned
     side = 1.0 if offset.imag >= 0 else -1.0
     bearing = point / heading / (abs(point) + 1e-6)
-    features = (
+    features: tuple[Any, ...] = (
         bearing.real,
         side * bearing.imag,
         distance / (abs(distance) + 0.5),
         step / (len(TIMES) - 1),
         abs(offset.imag) / (abs(offset) + 1e-6),
+        1 / np.count_nonzero(np.abs(rolled.points - point) < _SUPPORT),
     )
     return _Threat(point, max(distance, 0.0), side, features)
 

@@ -67,7 +67,8 @@ class Polygon(Footprint):
         distances = np.abs(offsets - relative.real.clip(0.0, 1.0) * edges).min(0)
         straddles = (offsets.imag < 0) != (offsets.imag < edges.imag)
         crosses = straddles & ((relative.imag > 0) == (edges.imag > 0))
-        return np.where(crosses.sum(0) % 2, -distances, distances)
+        signed: Array = np.where(crosses.sum(0) % 2, -distances, distances)
+        return signed
 
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
         turns = np.exp(-1j * yaws) * self._scale

@@ -13,6 +13,7 @@ PLAN_SPACING = 0.05  # m
 _PLAN_LENGTH = 10.0  # m ahead of the robot
 _DISOBEDIENCE = 1.23  # s; a base that outruns a command for longer listens to another topic
 _FASTEST = 20.0  # m/s or rad/s
+_JITTER = 0.05  # s
 
 
 class Intent:
@@ -20,6 +21,7 @@ class Intent:
 
     def __init__(self) -> None:
         self._command = Command(-math.inf, Velocity())
+        self._interval = COMMAND_TIMEOUT  # near the longest of the last ones between commands
         self._obeyed = -math.inf
         self._plan_time = -math.inf
         self._new_plan: tuple[Pose, Array] | None = None
@@ -29,7 +31,8 @@ class Intent:
         """Take a command, unless it is no velocity."""
         linear, angular = command.velocity
         if abs(linear.real) + abs(linear.imag) + abs(angular) < _FASTEST:
-            self._command = command
+            interval = min(command.time - self._command.time, COMMAND_TIMEOUT)
+            self._command, self._interval = command, max(interval, 0.8 * self._interval)
 
     def take_plan(self, plan: Plan, motion: Motion) -> None:
         """Take a plan. It is resampled only if a verdict needs it."""
@@ -44,6 +47,10 @@ class Intent:
             self._obeyed = now
         believed = now - time < COMMAND_TIMEOUT and now - self._obeyed < _DISOBEDIENCE
         return command if believed else None
+
+    def overdue(self, now: float) -> float:
+        """For how long the next command has been expected. A stalled controller sends none."""
+        return max(now - self._command.time - self._interval - _JITTER, 0.0)
 
     def plan(self, now: float, pose: Pose) -> Array | None:
         """The plan from its point nearest the robot on, evenly spaced, in the base frame."""

@@ -17,7 +17,8 @@ _PERIOD = 0.237  # s between looks
 _NARROWEST = 8  # sectors; a narrower mask hides too little to matter
 _SHIFT = 0.2  # m
 _TURN = 0.3  # rad
-_CUT_OFF = 0.7  # of the farthest return
+_CUT_OFF = 0.7  # of range_max
+_FARTHEST_CUT = 6.0  # m; some drivers claim a range_max of 100 m
 
 
 class MaskedSectors:
@@ -29,7 +30,6 @@ class MaskedSectors:
         self._since: Pose | None = None
         self._always = self._ever = np.zeros(sectors.COUNT, bool)
         self._evidence = np.zeros(sectors.COUNT, int)
-        self._farthest = 0.0
 
     def update(self, scan: Scan, beams: Beams, nearest: Array, pose: Pose) -> None:
         """Weigh one scan, whose least range in each sector is `nearest`."""
@@ -37,16 +37,15 @@ class MaskedSectors:
             return
         self._looked = scan.time
         free = scan.ranges == np.inf
-        answered = (scan.ranges <= scan.range_max) | free
+        answered = (scan.ranges <= min(scan.range_max, NOTHING)) | free
         if (len(answered) - np.count_nonzero(answered)) * beams.spacing < sectors.WIDTH * 4:
             self._since, self.mask = None, 0
             return
-        mute = ~np.append(answered, False)[beams.by_sector].any(1)
+        mute: Array = ~np.append(answered, False)[beams.by_sector].max(1)
         if self._since is None:
             self._since, self._always, self._ever = pose, mute, mute
             self._evidence[:] = 0
         self._always, self._ever = self._always & mute, self._ever | mute
-        self._farthest = max(self._farthest, nearest.max(initial=0.0, where=nearest < NOTHING))
         moved = (
             abs(pose.position - self._since.position) > _SHIFT
             or abs(pose.yaw - self._since.yaw) > _TURN
@@ -56,7 +55,7 @@ class MaskedSectors:
             for run in sectors.runs(self._always):
                 if _NARROWEST <= len(run) < sectors.COUNT:
                     edges = [run[0] - 1, (run[-1] + 1) % sectors.COUNT]
-                    cuts = nearest[edges].min() < _CUT_OFF * self._farthest
+                    cuts = nearest[edges].min() < min(_CUT_OFF * scan.range_max, _FARTHEST_CUT)
                     fixed = cuts and not self._ever[edges].any()
                     self._evidence[run] += 1 if spells_free or fixed else -1
             self._since, self._always, self._ever = pose, mute, mute

@@ -59,7 +59,7 @@ class Model:
         self._session = _open(self.path)
         self.metadata = _metadata(self.path, self._session)
         self.weights = np.array(self.metadata.score_weights, np.float32)
-        self._familiar = [(NAMES.index(k), *v) for k, v in self.metadata.familiar.items()]
+        self._familiar = [(NAMES.index(k), v) for k, v in self.metadata.familiar.items()]
         try:
             trial = self.probabilities(np.zeros((1, len(NAMES)), np.float32))
         except Exception:  # onnxruntime's errors share no base class
@@ -75,7 +75,7 @@ class Model:
     def uncertainty(self, features: list[float]) -> float:
         """0 for typical input, 0.5 at the edge of the training data, and towards 1 beyond it."""
         worst = 0.0
-        for index, middle, low, high in self._familiar:
+        for index, (middle, low, high) in self._familiar:
             offset = features[index] - middle
             worst = max(worst, offset / ((high if offset > 0 else low) - middle))
         return worst**2 / (1 + worst**2)

@@ -37,8 +37,8 @@ class Monitor:
         self.forecast: Forecast | None = None
         self.observation: Observation | None = None
         self.score = 0.0  # the model's, before the thresholds and the hold
+        self.floor = 0.0  # the risk from the checks alone
         self._hold = Hold()
-        self._judged = -math.inf
         self._costs = [self.model.metadata.costs[kind] for kind in KINDS]
         self.configure(parameters)
 
@@ -63,9 +63,8 @@ class Monitor:
         return None if seen is None else self._verdict(seen, now)
 
     def _verdict(self, seen: Observation | Fault, now: float) -> Verdict:
-        if isinstance(seen, Fault) or now < self._judged:
+        if isinstance(seen, Fault) or not self.scene or seen.scene.time < self.scene.time:
             self._hold = Hold()
-        self._judged = now
         if isinstance(seen, Fault):
             self.scene = self.forecast = self.observation = None
             notes = '' if self.observer.perception.footprint else SIZE_NOTE
@@ -85,19 +84,17 @@ class Monitor:
         scene, forecast, checks = seen
         outputs = self.model.probabilities(forecast.features)[0]
         uncertainty = self.model.uncertainty(forecast.features[0].tolist())
-        self.score = float(outputs.dot(self.model.weights)) if checks.active else 0.0
         listed = outputs.tolist()
         chances = [listed[index] if checks.active else 0.0 for index in AT_HORIZON]
         costs = [cost * chance for cost, chance in zip(self._costs, chances, strict=True)]
-        risk, reason = self._scaled(self.score), _FORECAST_REASONS[costs.index(max(costs))]
-        if forecast.threat is None and reason is not Reason.PATH_DEVIATION:
-            risk = min(risk, WARN_RISK / 2)  # nothing is in sight to warn of
-        if checks.blind_motion > risk:
-            risk, reason = checks.blind_motion, Reason.BLIND_MOTION
-        if uncertainty >= UNSURE and checks.arc_rule > risk:
-            risk, reason = checks.arc_rule, Reason.UNSURE_RULE
-        if checks.braking > risk or checks.braking >= ERROR_RISK:
-            risk, reason = max(risk, checks.braking), Reason.BRAKING
+        reason = _FORECAST_REASONS[costs.index(max(costs))]
+        self.score = float(outputs.dot(self.model.weights)) if checks.active else 0.0
+        if checks.harmless and reason is not Reason.PATH_DEVIATION:
+            self.score = 0.0
+        self.floor, checked = checks.worst(uncertainty >= UNSURE)
+        risk = self._scaled(self.score)
+        if self.floor > risk or self.floor >= ERROR_RISK:
+            risk, reason = max(risk, self.floor), checked
         distance = forecast.threat_distance
         bearing = math.nan if forecast.threat is None else cmath.phase(forecast.threat)
         if risk < WARN_RISK:

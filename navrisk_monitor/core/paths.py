@@ -49,12 +49,10 @@ def roll_out(scene: Scene, change: Velocity, distances: Array) -> Paths:
     trend = wanted.linear + _TREND * change.linear
     if (trend * wanted.linear.conjugate()).real <= 0:
         trend = 0j
+    turning = turn + _TREND * change.angular
     positions, yaws = arcs(
         np.array([measured.linear, wanted.linear, linear, trend, linear, linear, linear, linear]),
-        np.array(
-            [measured.angular, turn, turn, turn + _TREND * change.angular]
-            + [0.0, turn + _VEER, turn - _VEER, turn]
-        ),
+        np.array([measured.angular, turn, turn, turning, 0.0, turn + _VEER, turn - _VEER, turn]),
         TIMES,
     )
     speed = max(abs(measured.linear), abs(wanted.linear), _SLOWEST_PLAN)

@@ -107,17 +107,19 @@ class Perception:
             unseen = ~sectors.to_flags(view)
             clouds += [lidar.remembered(time, pose, unseen) for lidar in lidars]
         self.notes = self._notes(working)
+        command = self.intent.command(now, velocity)
         return Scene(
             time,
             pose,
             self.footprint or self._cautious,
             pose.inward(np.concatenate(clouds) if len(clouds) > 1 else clouds[0]),
             velocity,
-            self.intent.command(now, velocity),
+            command,
             self.intent.plan(now, pose),
             view,
             bool(lidars),
             max([lidar.lone_share for lidar in lidars], default=0.0),
+            self.intent.overdue(now) if command else 0.0,
         )
 
     def _take_reading(self, sample: Scan | Echo) -> None:

@@ -20,3 +20,4 @@ class Scene(NamedTuple):
     view: int = sectors.ALL  # the sectors that working sensors cover
     has_lidar: bool = True
     lone_share: float = 0.0
+    command_overdue: float = 0.0  # s for which the next command has been expected

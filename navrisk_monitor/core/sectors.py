@@ -28,6 +28,14 @@ def span(start: float, width: float) -> int:
     return (bits | bits >> COUNT) & ALL
 
 
+def share_seen(view: int, bearing: float, width: float) -> float:
+    """How much of `width` about a bearing lies in a view."""
+    if view == ALL:
+        return 1.0
+    wanted = span(bearing - width / 2, width)
+    return (wanted & view).bit_count() / wanted.bit_count()
+
+
 def to_mask(flags: Array) -> int:
     """One flag a sector, as a mask."""
     return int.from_bytes(np.packbits(flags, bitorder='little').tobytes(), 'little')

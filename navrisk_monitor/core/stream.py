@@ -20,7 +20,9 @@ class Listener(Protocol[Result_co]):
         """Let time pass."""
 
 
-def play(listener: Listener[Result_co], samples: Iterable[Sample]) -> Iterator[tuple[float, Result_co]]:
+def play(
+    listener: Listener[Result_co], samples: Iterable[Sample]
+) -> Iterator[tuple[float, Result_co]]:
     """Yield each result with its time. The samples come in the order of their arrival."""
     ticks = None
     for sample in samples:

@@ -37,6 +37,15 @@ class Window:
         while self._steps and not 0 <= now - self._steps[0].time < STEPS * STEP + _SLACK:
             self._steps.popleft()
 
+    def unrest(self, wanted: Velocity) -> tuple[float, float]:
+        """By how much the wish for speed and for turn has gone to and fro. A held one has not."""
+        speed = turn = 0.0
+        for step in reversed(self._steps):
+            speed += abs(wanted.linear - step.wanted.linear)
+            turn += abs(wanted.angular - step.wanted.angular)
+            wanted = step.wanted
+        return speed, turn
+
     def before(self, now: float, steps: int) -> Step | None:
         """The scene that many steps ago."""
         for step in reversed(self._steps):

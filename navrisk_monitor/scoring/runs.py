@@ -45,7 +45,9 @@ class Runs(NamedTuple):
 
     def before_collisions(self, contender: int, lead: float) -> Array:
         """The score `lead` seconds before each collision."""
-        scores: Array = np.nan_to_num(self.scores[contender, self.collisions - steps(lead)], nan=-1e9)
+        scores: Array = np.nan_to_num(
+            self.scores[contender, self.collisions - steps(lead)], nan=-1e9
+        )
         return scores
 
     def recall(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> float:

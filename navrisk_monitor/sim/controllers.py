@@ -98,7 +98,13 @@ def dynamic_window(
 
 @compiled
 def joystick(
-    driver: Driver, robot: Robot, points: Array, carrot: complex, speed: float, state: Any, rng: Generator
+    driver: Driver,
+    robot: Robot,
+    points: Array,
+    carrot: complex,
+    speed: float,
+    state: Any,
+    rng: Generator,
 ) -> Twist:
     """A person with an unsteady aim, who lets go or steers off when a collision looms."""
     state.aim += -0.05 * state.aim + rng.normal(0.0, 0.035)

@@ -154,7 +154,9 @@ def _drive(stage: Stage, robot: Robot, state: Any) -> None:
 
 
 @compiled
-def _sense(stage: Stage, robot: Robot, sensor: Sensor, state: Any, count: int, rng: Generator) -> None:
+def _sense(
+    stage: Stage, robot: Robot, sensor: Sensor, state: Any, count: int, rng: Generator
+) -> None:
     if (count - 1) % robot.odometry_every == 0:
         sample = stage.odometry[state.odometries]
         state.odometries += 1

@@ -106,13 +106,17 @@ class Episode(NamedTuple):
     def _deviations(self) -> Array:
         """Whether the robot is over 1 m from the path that was planned 5 s before."""
         deviating = np.zeros(len(self.steps), bool)
-        planned_then = self.steps['detouring'][np.maximum(np.arange(len(deviating)) - steps(HORIZON), 0)]
+        planned_then = self.steps['detouring'][
+            np.maximum(np.arange(len(deviating)) - steps(HORIZON), 0)
+        ]
         for route, chosen in (
             (self.scenario.route, ~planned_then),
             (self.scenario.detour, planned_then),
         ):
             if len(route):
-                gaps = np.abs(self.steps['position'][chosen, None] - np.append(route[::3], route[-1]))
+                gaps = np.abs(
+                    self.steps['position'][chosen, None] - np.append(route[::3], route[-1])
+                )
                 deviating[chosen] = gaps.min(1, initial=math.inf) > DEVIATION_DISTANCE
         return deviating
 

@@ -15,7 +15,9 @@ _BODY = 0.25  # m from a person's centre to the toe of a full stride
 
 
 @compiled
-def steer(people: Array, walls: Array, robot_position: complex, robot: Robot, rng: Generator) -> None:
+def steer(
+    people: Array, walls: Array, robot_position: complex, robot: Robot, rng: Generator
+) -> None:
     """Once a step: each turns from the walls and, as far as they notice it, from the robot."""
     for person in people:
         person.rest -= 0.1

@@ -49,7 +49,9 @@ def draw_lidar(rng: Generator, robot: Robot, degraded: bool = False) -> Sensor:
     """5 to 40 Hz, 180° to 360°, 60 to 1,080 beams. A degraded one is poor in every way at once."""
     view = math.radians(rng.choice([360, 270, 240, 180], p=[0.68, 0.14, 0.08, 0.1]))
     all_round = view > 6
-    beams = rng.choice([60, 120, 180, 240, 360, 720, 1080], p=[0.03, 0.05, 0.25, 0.15, 0.4, 0.1, 0.02])
+    beams = rng.choice(
+        [60, 120, 180, 240, 360, 720, 1080], p=[0.03, 0.05, 0.25, 0.15, 0.4, 0.1, 0.02]
+    )
     offset = robot.front * (rng.uniform(-0.5, 0.5) if all_round else rng.uniform(0.3, 0.95))
     lidar = Sensor(
         beams=int(beams),

@@ -16,10 +16,13 @@ _WARM_UP = 1.5  # s for the window and the hold to fill
 def sampled(
     mix: Mix, whole_every: int, seeds: Sequence[int], run_up: float
 ) -> Iterator[tuple[Episode, float | None]]:
-    """Each episode picked, with the time to monitor it from; None if it counts whole."""
+    """Each episode picked, with the time to monitor it from; None if it counts whole.
+
+    With a `whole_every` of 0, none does.
+    """
     for seed in seeds:
         episode = Simulation(draw(seed, mix)).run()
-        if seed % whole_every == 0:
+        if whole_every and seed % whole_every == 0:
             yield episode, None
         elif episode.collided:
             yield episode, max(episode.duration - run_up - _WARM_UP, 0.0)

@@ -28,7 +28,13 @@ TRAINING_CONTROLLERS = {
     'wall_follower': 0.06,
     'person_follower': 0.06,
 }
-TRAINING_WORLDS = {'arena': 0.05, 'rooms': 0.35, 'corridors': 0.15, 'shelving': 0.15, 'clutter': 0.3}
+TRAINING_WORLDS = {
+    'arena': 0.05,
+    'rooms': 0.35,
+    'corridors': 0.15,
+    'shelving': 0.15,
+    'clutter': 0.3,
+}
 _ROUTELESS = (specs.WANDERER, specs.WALL_FOLLOWER, specs.PERSON_FOLLOWER)
 _TRIES = 200
 

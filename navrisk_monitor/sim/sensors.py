@@ -18,9 +18,9 @@ _SPECULAR = 0.42  # the cosine of the incidence beyond which a flat wall returns
 
 def fan_of(sensor: Sensor) -> Array:
     """The directions of a sensor's rays, relative to its first."""
-    if sensor.cone:
-        return np.exp(1j * np.linspace(0, sensor.cone, CONE_RAYS))
-    return np.exp(1j * np.arange(sensor.beams) * (sensor.spread / sensor.beams))
+    angles = np.arange(sensor.beams) * (sensor.spread / sensor.beams)
+    fan: Array = np.exp(1j * (np.linspace(0, sensor.cone, CONE_RAYS) if sensor.cone else angles))
+    return fan
 
 
 @compiled

@@ -19,9 +19,8 @@ class Simulation:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._robot, self._sensor, self._driver = (
-            _typed(spec) for spec in (scenario.robot, scenario.sensor, scenario.driver)
-        )
+        self._robot, self._sensor = _typed(scenario.robot), _typed(scenario.sensor)
+        self._driver = _typed(scenario.driver)
         self._rng = np.random.default_rng(scenario.seed)
         self._stage = _stage(scenario, self._robot)
         self._state = self._stage.state[0]

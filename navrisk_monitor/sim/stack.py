@@ -44,7 +44,13 @@ def localise(driver: Driver, state: Any, rng: Generator) -> None:
 
 @compiled
 def wish(
-    driver: Driver, robot: Robot, route: Array, people: Array, points: Array, state: Any, rng: Generator
+    driver: Driver,
+    robot: Robot,
+    route: Array,
+    people: Array,
+    points: Array,
+    state: Any,
+    rng: Generator,
 ) -> Twist:
     """What the controller asks for now."""
     top = driver.speed * state.speed_limit
@@ -71,7 +77,13 @@ def wish(
 
 @compiled
 def _follow(
-    driver: Driver, robot: Robot, route: Array, points: Array, state: Any, top: float, rng: Generator
+    driver: Driver,
+    robot: Robot,
+    route: Array,
+    points: Array,
+    state: Any,
+    top: float,
+    rng: Generator,
 ) -> Twist:
     believed = state.position + state.error
     for index in range(state.progress + 1, min(state.progress + 40, len(route))):

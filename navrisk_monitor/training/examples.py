@@ -18,7 +18,7 @@ from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.training.labels import targets
 
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
-_STALE = Checks(False, np.nan, np.nan, np.nan)
+_STALE = Checks(False, True, np.nan, np.nan, np.nan)
 
 
 class Examples(NamedTuple):
