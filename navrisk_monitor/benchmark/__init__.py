@@ -1,0 +1,1 @@
+"""Scores a model beside the tuned geometric rules, on fixed suites."""

@@ -1,0 +1,105 @@
+"""The suites, and how their episodes are gathered."""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.benchmark.trial import trial
+from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Array, Sample
+from navrisk_monitor.core.window import STEP
+from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.parallel import ordered_map
+from navrisk_monitor.scoring.metrics import LEADS
+from navrisk_monitor.scoring.runs import Runs
+from navrisk_monitor.scoring.track import Track
+from navrisk_monitor.sim.maps import MapWorlds
+from navrisk_monitor.sim.sampling import sampled
+from navrisk_monitor.sim.scenarios import Mix
+
+Trials = list[tuple[Track, Array]]
+
+TITLES = {
+    'a': 'training mix',
+    'b': 'unseen controller',
+    'c': 'unseen maps',
+    'd': 'sonar only',
+    'e': 'degraded sensing',
+    'f': 'IR-SIM',
+}
+SIZES = {'calibration': (200, 1.0), 'test': (300, 2.0)}  # collisions, and hours of safe time
+FIRST_SEED = 2_000_000_000  # above any that training draws
+_SEEDS_A_SPLIT = 100_000
+_CHUNK = 20
+
+
+class Suite(NamedTuple):
+    """One suite, for one model."""
+
+    name: str
+    model: Path
+    maps: Sequence[Path] = ()
+    cache: Path = Path()
+    scale: float = 1.0
+
+    def mix(self) -> Mix:
+        """What our simulator draws for it."""
+        mixes = {
+            'b': Mix(controllers={'gap_follower': 1.0}),
+            'c': Mix(worlds=tuple((MapWorlds(path).draw, 1.0) for path in self.maps)),
+            'd': Mix(sonar=1.0),
+            'e': Mix(sonar=0.0, degraded=1.0),
+        }
+        return mixes.get(self.name, Mix())
+
+    def runs(self, split: str, jobs: int) -> Runs:
+        """The scores on 'calibration' or 'test' episodes.
+
+        Episodes count whole until there is enough safe time, and then only if they collide.
+        """
+        collisions, hours = (size * self.scale for size in SIZES[split])
+        place = 2 * list(TITLES).index(self.name) + list(SIZES).index(split)
+        first = FIRST_SEED + place * _SEEDS_A_SPLIT
+        chunk = 1 if self.name == 'f' else _CHUNK
+        trials: Trials = []
+        drawn = 0
+        while True:
+            safe = sum(np.count_nonzero(track.safe()) for track, _ in trials) * STEP / 3600
+            collided = sum(bool(track.collision.any()) for track, _ in trials)
+            whole = safe < hours
+            if not whole and collided >= collisions:
+                return Runs.of(trials)
+            if drawn >= _SEEDS_A_SPLIT:
+                raise NavriskError(
+                    f'Suite {self.name} gave {collided} collisions and {safe:.1f} safe hours in '
+                    f'{drawn} episodes, too few to score. Give other maps, or lower --scale.'
+                )
+            share = safe / hours if whole else collided / collisions
+            wanted = min(drawn * (1 / max(share, 0.2) - 1), _SEEDS_A_SPLIT - drawn)
+            starts = range(drawn, drawn + max(math.ceil(wanted), 2 * chunk), chunk)
+            chunks = [range(first + start, first + start + chunk) for start in starts]
+            work = functools.partial(self._trials, whole)
+            trials += [x for batch in ordered_map(work, chunks, jobs, 'batch') for x in batch]
+            drawn += chunk * len(chunks)
+
+    def _trials(self, whole: bool, seeds: Sequence[int]) -> Trials:
+        model, ablate = Model(self.model), self.name == 'a'
+        return [(x[2], trial(model, *x, ablate)) for x in self._episodes(whole, seeds)]
+
+    def _episodes(
+        self, whole: bool, seeds: Sequence[int]
+    ) -> Iterator[tuple[Parameters, list[Sample], Track]]:
+        if self.name == 'f':
+            from navrisk_monitor.benchmark.irsim_episodes import episodes
+
+            for seed in seeds:
+                yield from episodes(seed, whole, self.cache)
+            return
+        for episode, start in sampled(self.mix(), int(whole), seeds, max(LEADS)):
+            track = episode.track() if start is None else episode.track().unsafe()
+            yield episode.scenario.parameters(), episode.samples(start or 0.0), track

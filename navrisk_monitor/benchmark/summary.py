@@ -1,0 +1,71 @@
+"""The open-loop results as a table and as trade-off plots."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from navrisk_monitor.benchmark.suites import TITLES
+from navrisk_monitor.core.rules import RULES
+from navrisk_monitor.plots import figure
+
+_COLOURS = dict(zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red'), strict=True))
+_DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
+
+
+def with_interval(estimate: Sequence[float | None], form: str) -> str:
+    """A value, with its interval in brackets."""
+    value, low, high = ('n/a' if x is None else format(x, form) for x in estimate)
+    return f'{value} ({low} to {high})'
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """A table that reads well in a terminal too."""
+    cells = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ['-' * width for width in widths])
+    lines = (' | '.join(x.ljust(n) for x, n in zip(row, widths, strict=True)) for row in cells)
+    return '\n'.join(f'| {line} |' for line in lines)
+
+
+def table(suites: Mapping[str, Any]) -> str:
+    """The monitor and the best rule of each suite, both tuned to warn of 80% at 1 s."""
+    rows = []
+    for name, suite in suites.items():
+        size = f'{suite["collisions"]}, {suite["safe_hours"]:.1f} h'
+        lead = [f'{name}. {TITLES[name]}', size]
+        for contender in ('monitor', suite['best_rule']):
+            report = suite['at_80_percent'][contender]
+            rows.append(
+                [
+                    *lead,
+                    contender.replace('_', ' '),
+                    with_interval(report['warned']['1'], '.0%'),
+                    with_interval(report['false_alarms_per_hour'], '.0f'),
+                    f'{report["safe_share_under_alarm"][0]:.1%}',
+                    with_interval(suite['false_alarm_ratio'], '.2f') if lead[0] else '',
+                ]
+            )
+            lead = ['', '']
+    header = ('suite', 'collisions, safe time', '', 'warned at 1 s', 'false alarms an hour')
+    return markdown((*header, 'under alarm', 'ratio'), rows)
+
+
+def plot(suites: Mapping[str, Any], path: Path) -> None:
+    """False alarms against collisions warned, one panel a suite."""
+    with figure(path, len(suites)) as axes:
+        for panel, (name, suite) in zip(axes, suites.items(), strict=True):
+            for contender, curve in suite['curves'].items():
+                panel.plot(
+                    [100 * warned for warned, _ in curve],
+                    [alarms for _, alarms in curve],
+                    _DASHES.get(contender, '-'),
+                    color=_COLOURS.get(contender, 'tab:blue'),
+                    label=contender.replace('_', ' '),
+                )
+            default = suite['at_default_thresholds']
+            point = 100 * default['warned']['1'][0], default['false_alarms_per_hour'][0]
+            panel.plot(*point, 'o', color='tab:blue', label='default thresholds')
+            panel.set_yscale('symlog', linthresh=10, linscale=0.5)
+            panel.set(title=f'{name}. {TITLES[name]}', xlim=(30, 100), ylim=(0, 2000))
+            panel.set(xlabel='collisions warned at 1 s (%)', ylabel='false alarms an hour')
+        axes[0].legend(fontsize='small', loc='lower right')

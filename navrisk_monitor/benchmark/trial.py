@@ -1,0 +1,45 @@
+"""Runs the whole monitor and every setting of every rule over one episode."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from navrisk_monitor.core import rules
+from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Array, Command, Plan, Sample
+from navrisk_monitor.core.stream import play
+from navrisk_monitor.scoring.track import Track, held, on_grid
+
+# The contenders, in the order of the columns. The rules' settings follow these.
+MONITOR, UNCERTAINTY, WITHOUT_PLAN, WITHOUT_INTENT, FIRST_RULE = range(5)
+_SILENT = np.full(len(rules.SETTINGS), -np.inf, np.float32)
+
+
+def trial(
+    model: Model, parameters: Parameters, samples: Sequence[Sample], track: Track, ablate: bool
+) -> Array:
+    """Scores as [step, contender]. Without `ablate`, the monitor's three columns are the same."""
+    monitor = Monitor(parameters, model)
+    rows, rule_rows = [], []
+    for time, verdict in play(monitor, samples):
+        rows.append((time, verdict.risk, verdict.uncertainty))
+        rule_rows.append(rules.all_scores(monitor.scene) if monitor.scene else _SILENT)
+    table = np.array(rows).reshape(-1, 3)
+    times, length = table[:, 0], len(track.driving)
+    own = on_grid(times, table[:, 1:], length)
+    rule_scores = np.array(rule_rows, np.float32).reshape(-1, len(_SILENT))
+    rivals = on_grid(times, held(times, rule_scores, parameters.hold_time), length, -np.inf)
+    columns, risk = [], own[:, 0]
+    for kind in (Plan, Command):
+        if ablate and any(isinstance(sample, kind) for sample in samples):
+            samples = [sample for sample in samples if not isinstance(sample, kind)]
+            risk = _risks(Monitor(parameters, model), samples, length)
+        columns.append(risk)
+    return np.column_stack([own, *columns, rivals]).astype(np.float32)
+
+
+def _risks(monitor: Monitor, samples: Iterable[Sample], length: int) -> Array:
+    table = np.array([(time, x.risk) for time, x in play(monitor, samples)]).reshape(-1, 2)
+    return on_grid(table[:, 0], table[:, 1], length)
