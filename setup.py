@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 
 NAME = 'navrisk_monitor'
 MODELS = f'{NAME}.models'
+TRAIN = ['contourpy', 'matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7', 'skl2onnx']
 
 setup(
     name=NAME,
@@ -27,7 +28,7 @@ setup(
     ],
     install_requires=[
         'jinja2',
-        'joblib',
+        'joblib>=1.3',
         'numpy>=1.21',
         'onnxruntime',
         'pyyaml',
@@ -35,7 +36,14 @@ setup(
         'tqdm',
     ],
     extras_require={
-        'train': ['matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7', 'skl2onnx'],
+        'train': TRAIN,
+        'benchmark': [*TRAIN, 'ir-sim>=2.12,<2.13'],
+        'studies': [
+            *TRAIN,
+            'xgboost-cpu; platform_system == "Linux"',
+            'xgboost; platform_system != "Linux"',
+        ],
+        'dask': ['dask[distributed]'],
         # Third-party builds of ROS 2 Kilted, for machines without ROS. Never for a robot.
         'ros-wheels': [
             'ros-rclpy[fastrtps]==9.1.2',

@@ -1,27 +1,104 @@
-"""The one way in which commands spread work over cores."""
+"""The one way in which commands spread work: over cores with joblib, or machines with Dask."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 import joblib
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from tqdm import tqdm
+
+from navrisk_monitor.errors import NavriskError
 
 Item = TypeVar('Item')
 Result = TypeVar('Result')
 
+KILLED = 'Its worker process was killed each time, perhaps for lack of memory. Try it alone.'
+_CONNECT_TIMEOUT = 10  # s
+_AHEAD = 256  # items given to a scheduler before their results are taken
 
-def ordered_map(
-    function: Callable[[Item], Result], items: Sequence[Item], jobs: int = 0, unit: str = ''
+
+def _fail(item: object) -> Any:
+    raise NavriskError('A worker process was killed, perhaps for lack of memory. Lower --jobs.')
+
+
+class Workers(NamedTuple):
+    """`jobs` local processes, where 0 means one a core; or those of a Dask `scheduler`."""
+
+    jobs: int = 0
+    scheduler: str = ''
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        title: str = '',
+        lost: Callable[[Item], Result] = _fail,
+    ) -> Iterator[Result]:
+        """Yield `function(item)` in the items' order; `lost(item)` if it keeps killing workers.
+
+        With a `title`, a terminal shows a progress bar.
+        """
+        count = min(self.jobs or joblib.cpu_count(), len(items))
+        if self.scheduler:
+            results = _on_scheduler(self.scheduler, function, items, lost)
+        elif count > 1:
+            results = _on_cores(count, function, items, lost)
+        else:
+            results = map(function, items)
+        hidden = None if title and len(items) > 1 else True
+        yield from tqdm(results, title, len(items), leave=False, disable=hidden)
+
+
+def _on_cores(
+    count: int,
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    lost: Callable[[Item], Result],
 ) -> Iterator[Result]:
-    """Yield `function(item)` in the items' order, from `jobs` processes; 0 means one a core.
+    done, alone = 0, False
+    while done < len(items):
+        batch = items[done : done + 1] if alone else items[done:]
+        try:
+            parallel = joblib.Parallel(count, return_as='generator', max_nbytes=None)
+            for result in parallel(joblib.delayed(function)(item) for item in batch):
+                done += 1
+                yield result
+            alone = False
+        except TerminatedWorkerError:
+            # Any item under way may be to blame, so the next one runs by itself.
+            if alone:
+                yield lost(items[done])
+                done += 1
+            alone = not alone
 
-    With a `unit`, a terminal shows a progress bar.
-    """
-    workers = min(jobs or joblib.cpu_count(), len(items))
-    if workers <= 1:
-        results: Iterator[Result] = map(function, items)
-    else:
-        parallel = joblib.Parallel(workers, return_as='generator')
-        results = parallel(joblib.delayed(function)(item) for item in items)
-    hidden = None if unit and len(items) > 1 else True
-    yield from tqdm(results, total=len(items), unit=unit, disable=hidden, leave=False)
+
+def _on_scheduler(
+    address: str,
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    lost: Callable[[Item], Result],
+) -> Iterator[Result]:
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
+        client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT)
+    except (OSError, ValueError, TimeoutError) as error:
+        raise NavriskError(
+            f'No Dask scheduler with a worker answers at {address} ({error}). '
+            'Start `dask scheduler` and `dask worker`, or leave out --scheduler.'
+        ) from None
+    with client:
+        # Bound beforehand, as Dask would look into an argument for tasks of its own.
+        futures = ((x, client.submit(partial(function, x), pure=False)) for x in items)
+        pending = deque(islice(futures, _AHEAD))
+        while pending:
+            item, future = pending.popleft()
+            pending.extend(islice(futures, 1))
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield lost(item)

@@ -14,7 +14,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.core.window import STEP
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.parallel import ordered_map
+from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track
@@ -42,7 +42,7 @@ class Suite(NamedTuple):
     """One suite, for one model."""
 
     name: str
-    model: Path
+    model: Model
     maps: Sequence[Path] = ()
     cache: Path = Path()
     scale: float = 1.0
@@ -57,7 +57,7 @@ class Suite(NamedTuple):
         }
         return mixes.get(self.name, Mix())
 
-    def runs(self, split: str, jobs: int) -> Runs:
+    def runs(self, split: str, workers: Workers) -> Runs:
         """The scores on 'calibration' or 'test' episodes.
 
         Episodes count whole until there is enough safe time, and then only if they collide.
@@ -84,12 +84,12 @@ class Suite(NamedTuple):
             starts = range(drawn, drawn + max(math.ceil(wanted), 2 * chunk), chunk)
             chunks = [range(first + start, first + start + chunk) for start in starts]
             work = functools.partial(self._trials, whole)
-            trials += [x for batch in ordered_map(work, chunks, jobs, 'batch') for x in batch]
+            trials += [x for batch in workers.map(work, chunks, split) for x in batch]
             drawn += chunk * len(chunks)
 
     def _trials(self, whole: bool, seeds: Sequence[int]) -> Trials:
-        model, ablate = Model(self.model), self.name == 'a'
-        return [(x[2], trial(model, *x, ablate)) for x in self._episodes(whole, seeds)]
+        ablate = self.name == 'a'
+        return [(x[2], trial(self.model, *x, ablate)) for x in self._episodes(whole, seeds)]
 
     def _episodes(
         self, whole: bool, seeds: Sequence[int]

@@ -1,30 +1,16 @@
 """The open-loop results as a table and as trade-off plots."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.benchmark.suites import TITLES
 from navrisk_monitor.core.rules import RULES
 from navrisk_monitor.plots import figure
+from navrisk_monitor.tables import markdown, with_interval
 
 _COLOURS = dict(zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red'), strict=True))
 _DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
-
-
-def with_interval(estimate: Sequence[float | None], form: str) -> str:
-    """A value, with its interval in brackets."""
-    value, low, high = ('n/a' if x is None else format(x, form) for x in estimate)
-    return f'{value} ({low} to {high})'
-
-
-def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """A table that reads well in a terminal too."""
-    cells = [[str(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ['-' * width for width in widths])
-    lines = (' | '.join(x.ljust(n) for x, n in zip(row, widths, strict=True)) for row in cells)
-    return '\n'.join(f'| {line} |' for line in lines)
 
 
 def table(suites: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from navrisk_monitor.benchmark import summary
 from navrisk_monitor.benchmark.comparison import compare
 from navrisk_monitor.benchmark.suites import TITLES, Suite
-from navrisk_monitor.cli.options import add_jobs_option, check_folder, number
+from navrisk_monitor.cli.options import add_worker_options, check_folder, number, workers
 from navrisk_monitor.core.model import Model
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.files import write_text
@@ -45,12 +45,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar='DIR',
         help="for IR-SIM's episodes (default: ~/.cache/navrisk/irsim)",
     )
-    add_jobs_option(parser)
+    add_worker_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Run the suites, print the table and write the results."""
-    model = Model(arguments.model).path
+    model = Model(arguments.model)
     for path in arguments.maps:
         MapWorlds(path).check()
     check_folder(arguments.out)
@@ -58,12 +58,12 @@ def run(arguments: argparse.Namespace) -> int:
     for name in _chosen(arguments):
         print(f'Suite {name}: {TITLES[name]}', flush=True)
         suite = Suite(name, model, arguments.maps, arguments.cache, arguments.scale)
-        splits = [suite.runs(split, arguments.jobs) for split in ('calibration', 'test')]
+        splits = [suite.runs(split, workers(arguments)) for split in ('calibration', 'test')]
         results[name] = compare(splits[0], splits[1], ablated=name == 'a')
     print(summary.table(results))
     if arguments.out:
         text = json.dumps(
-            {'model': model.name, 'scale': arguments.scale, 'suites': results}, indent=1
+            {'model': model.path.name, 'scale': arguments.scale, 'suites': results}, indent=1
         )
         write_text(arguments.out / 'results.json', text)
         summary.plot(results, arguments.out / 'trade_off.png')

@@ -15,10 +15,17 @@ VERBS = {
     'replay': 'run the monitor over bags, and score its alarms',
     'inspect': 'make a parameter file from a bag',
     'simulate': 'make seeded episodes, and write them as bags',
-    'train': 'make a model from simulated episodes',
+    'calibrate': "set the thresholds to a false-alarm budget on your robot's bags",
+    'train': 'make a model from simulated episodes, and from your bags',
+    'benchmark': 'score a model beside the geometric rules',
+    'certify': "prove which of a model's decisions hold under sensor error",
+    'study': "reproduce one of the three papers' experiments",
 }
 EXTRAS = {
-    'train': ('numba', 'sklearn', 'skl2onnx', 'onnx', 'scipy', 'matplotlib', 'PIL'),
+    'train': ('numba', 'sklearn', 'skl2onnx', 'onnx', 'scipy', 'matplotlib', 'PIL', 'contourpy'),
+    'benchmark': ('irsim', 'shapely'),
+    'studies': ('xgboost',),
+    'dask': ('distributed',),
 }
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 

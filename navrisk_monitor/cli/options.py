@@ -13,6 +13,8 @@ from navrisk_monitor.core.parameter_file import (
     without_ros_parameters,
 )
 from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.parallel import Workers
+from navrisk_monitor.scoring.thresholds import BUDGET
 
 
 def add_parameter_options(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +48,19 @@ def given_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
     return values
 
 
-def add_jobs_option(parser: argparse.ArgumentParser) -> None:
-    """--jobs, for `parallel.ordered_map`."""
+def add_budget_option(parser: argparse.ArgumentParser) -> None:
+    """--budget."""
+    parser.add_argument(
+        '--budget',
+        type=number(0.01, 1000),
+        default=BUDGET,
+        metavar='N',
+        help='false alarms an hour of safe driving (default: %(default)g)',
+    )
+
+
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    """--jobs and --scheduler; `workers` reads them."""
     parser.add_argument(
         '-j',
         '--jobs',
@@ -56,6 +69,14 @@ def add_jobs_option(parser: argparse.ArgumentParser) -> None:
         metavar='N',
         help='processes (default: one a core)',
     )
+    parser.add_argument(
+        '--scheduler', default='', metavar='ADDRESS', help='run on a Dask cluster, as HOST:PORT'
+    )
+
+
+def workers(arguments: argparse.Namespace) -> Workers:
+    """Where the work is to run."""
+    return Workers(arguments.jobs, arguments.scheduler)
 
 
 def positive(text: str) -> int:

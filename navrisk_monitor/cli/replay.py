@@ -10,10 +10,10 @@ from navrisk_monitor.core.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameter_file import partial_parameters
 from navrisk_monitor.errors import ParameterError
-from navrisk_monitor.parallel import ordered_map
+from navrisk_monitor.parallel import KILLED, Workers
 from navrisk_monitor.replay import output, wording
 from navrisk_monitor.replay.contacts import read_contacts
-from navrisk_monitor.replay.job import Job, Result, replay
+from navrisk_monitor.replay.job import Job, Result, refused, replay
 from navrisk_monitor.replay.writer import check_replaceable
 
 
@@ -35,19 +35,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--bumper-topic', metavar='TOPIC', help="the bumper, if it is not found; '' for none"
     )
-    options.add_jobs_option(parser)
+    options.add_worker_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """0 if every bag was replayed, and 1 if any was refused."""
-    jobs, out = _jobs(arguments), arguments.out
+    jobs, out, workers = _jobs(arguments), arguments.out, options.workers(arguments)
     if out is None:
-        summary = output.summarize(_replay_all(jobs, arguments.jobs))
+        summary = output.summarize(_replay_all(jobs, workers))
     else:
         options.check_folder(out)
         with tempfile.TemporaryDirectory(prefix='.partial-', dir=out.absolute()) as scratch:
             jobs = [job._replace(folder=Path(scratch)) for job in jobs]
-            results = _replay_all(jobs, arguments.jobs)
+            results = _replay_all(jobs, workers)
             summary = output.summarize(results)
             output.publish(summary, results, Path(scratch), out)
     if summary['total']['replayed']:
@@ -71,9 +71,12 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     parameters = partial_parameters(given)
     Monitor(parameters, Model(parameters.model))
     contacts = read_contacts(arguments.contacts, bags) if arguments.contacts else [None] * len(bags)
+    if parameters.model:
+        given['model'] = str(Path(parameters.model).expanduser().absolute())
     jobs = []
     for path, stem, times in zip(bags, output.file_stems(bags), contacts, strict=True):
         job = Job(path, given, arguments.namespace, times, arguments.bumper_topic, bags=len(bags))
+        job = job._replace(base=Path.cwd())
         if out:
             job = job._replace(timeline=f'{stem}.timeline.csv')
         if arguments.alerts_bag:
@@ -83,9 +86,9 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     return jobs
 
 
-def _replay_all(jobs: list[Job], processes: int) -> list[Result]:
+def _replay_all(jobs: list[Job], workers: Workers) -> list[Result]:
     results = []
-    for result in ordered_map(replay, jobs, processes):
+    for result in workers.map(replay, jobs, lost=lambda job: refused(job, KILLED)):
         results.append(result)
         bag = result.summary
         if bag['error']:

@@ -11,7 +11,6 @@ from navrisk_monitor.cli import options
 from navrisk_monitor.core.parameter_file import format_parameter_file
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.window import STEP
-from navrisk_monitor.parallel import ordered_map
 from navrisk_monitor.replay.contacts import CONTACTS_FILE
 from navrisk_monitor.replay.setting_up import PARAMETER_FILE
 from navrisk_monitor.replay.wording import duration, show, table
@@ -54,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument('--sensor', choices=('lidar', 'sonar'), help='only this kind')
     parser.add_argument('--out', type=Path, metavar='DIR', help='write each episode as an MCAP bag')
-    options.add_jobs_option(parser)
+    options.add_worker_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -65,8 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
     # Compiled once here, the engine is in numba's cache for the workers.
     _warm_up()
     by_controller: dict[str, list[_Counts]] = {}
-    work = functools.partial(_run_episode, mix, arguments.out)
-    for controller, counts in ordered_map(work, seeds, arguments.jobs, ' episodes'):
+    work = functools.partial(_run_episode, mix, arguments.out and arguments.out.absolute())
+    for controller, counts in options.workers(arguments).map(work, seeds, 'episodes'):
         by_controller.setdefault(controller, []).append(counts)
     sums = {name: _sum(by_controller[name]) for name in sorted(by_controller)}
     whole = sums['all'] = _sum(list(sums.values()))

@@ -26,6 +26,7 @@ OUTPUTS = (
 KINDS = ('collision', 'near_miss', 'path_deviation')
 AT_HORIZON = tuple(OUTPUTS.index((kind, HORIZON)) for kind in KINDS)
 _LARGEST_FILE = 200e6  # bytes
+_REMEDY = 'Set the parameter model to a file made by navrisk train, or leave it empty.'
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Model:
 
     def __init__(self, path: str | Path = '') -> None:
         self.path = Path(path).expanduser() if path else shipped_model()
-        self._session = _open(self.path)
+        self._content = _read(self.path)
+        self._session = _open(self.path, self._content)
         self.metadata = _metadata(self.path, self._session)
         self.weights = np.array(self.metadata.score_weights, np.float32)
         self._familiar = [(NAMES.index(k), v) for k, v in self.metadata.familiar.items()]
@@ -66,6 +68,14 @@ class Model:
             trial = np.zeros(0)
         if trial.shape != (1, len(OUTPUTS)) or not np.isfinite(trial).all():
             raise ModelError(f'{self.path} does not run on our features. Remake it: navrisk train')
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A model travels to a worker whole, as that may not see the file."""
+        return {**vars(self), '_session': None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._session = _open(self.path, self._content)
 
     def probabilities(self, features: Array) -> Array:
         """One row of OUTPUTS for each row of features."""
@@ -81,20 +91,23 @@ class Model:
         return worst**2 / (1 + worst**2)
 
 
-def _open(path: Path) -> onnxruntime.InferenceSession:
-    remedy = 'Set the parameter model to a file made by navrisk train, or leave it empty.'
+def _read(path: Path) -> bytes:
     if not path.is_file():
-        raise ModelError(f'There is no model file {path}. {remedy}')
+        raise ModelError(f'There is no model file {path}. {_REMEDY}')
     if path.stat().st_size > _LARGEST_FILE:
-        raise ModelError(f'{path} is over {_LARGEST_FILE / 1e6:.0f} MB, the limit. {remedy}')
+        raise ModelError(f'{path} is over {_LARGEST_FILE / 1e6:.0f} MB, the limit. {_REMEDY}')
+    return path.read_bytes()
+
+
+def _open(path: Path, content: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # With one thread there is no pool, which would spin while idle.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, ['CPUExecutionProvider'])
+        return onnxruntime.InferenceSession(content, options, ['CPUExecutionProvider'])
     except Exception:  # onnxruntime's errors share no base class
-        raise ModelError(f'{path} is not a readable ONNX model. {remedy}') from None
+        raise ModelError(f'{path} is not a readable ONNX model. {_REMEDY}') from None
 
 
 def _metadata(path: Path, session: onnxruntime.InferenceSession) -> Metadata:

@@ -39,6 +39,7 @@ class Job(NamedTuple):
     timeline: str | None = None
     alerts: str | None = None
     bags: int = 1  # in the whole report
+    base: Path = Path()  # of a relative `path`, for a worker that runs in another folder
 
 
 class Result(NamedTuple):
@@ -52,13 +53,18 @@ class Result(NamedTuple):
 def replay(job: Job) -> Result:
     """Never raises for a bad bag, so that the others go on."""
     try:
-        with open_bag(Path(job.path)) as bag:
+        with open_bag(job.base / job.path) as bag:
             return _replay(job, Setup(bag, job.parameters, job.namespace))
     except (NavriskError, OSError) as error:
         text = str(error)
     except Exception as error:
         text = f'It hit a fault in navrisk ({error!r}). Please report it, with the bag.'
-    return Result({'path': job.path, 'timeline': None, 'error': text})
+    return refused(job, text)
+
+
+def refused(job: Job, cause: str) -> Result:
+    """The result of a bag that could not be replayed."""
+    return Result({'path': job.path, 'timeline': None, 'error': cause})
 
 
 def _replay(job: Job, setup: Setup) -> Result:

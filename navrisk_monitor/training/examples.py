@@ -7,7 +7,7 @@ import numpy as np
 
 from navrisk_monitor.core.checks import Checks
 from navrisk_monitor.core.features import NAMES
-from navrisk_monitor.core.model import AT_HORIZON, HORIZON
+from navrisk_monitor.core.model import AT_HORIZON, HORIZON, OUTPUTS
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
@@ -16,9 +16,20 @@ from navrisk_monitor.sim import scenarios
 from navrisk_monitor.sim.episode import Episode
 from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.training.labels import targets
+from navrisk_monitor.training.sensor_error import perturbed
 
+Moment = tuple[float, Array, Checks]
+
+AUGMENTATION_ERROR = 0.04  # m
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
 _STALE = Checks(False, True, np.nan, np.nan, np.nan)
+
+
+def moment(time: float, seen: object) -> Moment:
+    """What is kept of an Observation. Anything else stands for a STALE verdict."""
+    if isinstance(seen, Observation):
+        return time, seen.forecast.features, seen.checks
+    return time, _NO_FEATURES, _STALE
 
 
 class Examples(NamedTuple):
@@ -34,16 +45,12 @@ class Examples(NamedTuple):
     @classmethod
     def of(
         cls,
-        seen: Iterable[tuple[float, Observation | None]],
+        rows: Sequence[Moment],
         track: Track,
         clearances: Array,
         known_until: float,
     ) -> 'Examples':
-        """Label observations (None where STALE) with what then happened."""
-        rows = [
-            (time, x.forecast.features, x.checks) if x else (time, _NO_FEATURES, _STALE)
-            for time, x in seen
-        ]
+        """Label moments with what then happened."""
         times = np.array([row[0] for row in rows])
         features = np.concatenate([_NO_FEATURES[:0], *(row[1] for row in rows)])
         checks = np.array([row[2] for row in rows], np.float32).reshape(-1, len(_STALE))
@@ -51,26 +58,57 @@ class Examples(NamedTuple):
         return cls(track, times, features, checks, targets(track, clearances, times), usable)
 
 
-def of_episode(episode: Episode, start: float | None = None) -> Examples:
-    """An episode's examples, as a monitor that is switched on at `start` has them."""
-    seen = play(Observer(episode.scenario.parameters()), episode.samples(start or 0.0))
+class Rows(NamedTuple):
+    """What a network is fitted on."""
+
+    features: Array
+    labels: Array
+
+    @classmethod
+    def of(cls, episodes: Iterable[Examples]) -> 'Rows':
+        """The usable rows of all the episodes."""
+        parts = [(x.features[x.usable], x.labels[x.usable]) for x in episodes]
+        empty = _NO_FEATURES[:0], np.zeros((0, len(OUTPUTS)), bool)
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+    def column(self, name: str) -> Array:
+        """One feature."""
+        return self.features[:, NAMES.index(name)]
+
+
+def of_episode(episode: Episode, start: float | None = None, error: float = 0.0) -> Examples:
+    """An episode's examples, as a monitor that is switched on at `start` has them.
+
+    Its ranges are moved by up to `error` metres.
+    """
+    samples = episode.samples(start or 0.0)
+    if error:
+        rng = np.random.default_rng([episode.scenario.seed, 2])
+        samples = [perturbed(sample, error, rng) for sample in samples]
+    seen = play(Observer(episode.scenario.parameters()), samples)
     ended = episode.collided or episode.arrived
-    return Examples.of(
-        ((time, x if isinstance(x, Observation) else None) for time, x in seen),
+    examples = Examples.of(
+        [moment(time, x) for time, x in seen],
         episode.track(),
         episode.clearances(),
         episode.duration - (0.0 if ended else HORIZON),
     )
-
-
-def simulated(mix: scenarios.Mix, whole_every: int, seeds: Sequence[int]) -> list[Examples]:
-    """Every nth episode whole, and of the others the run-up to a collision if there is one."""
-    picked = sampled(mix, whole_every, seeds, HORIZON)
-    return [_only_the_run_up(of_episode(x, start), start) for x, start in picked]
-
-
-def _only_the_run_up(examples: Examples, start: float | None) -> Examples:
     if start is None:
         return examples
     colliding = examples.labels[:, AT_HORIZON[0]]
     return examples._replace(usable=examples.usable & colliding, track=examples.track.unsafe())
+
+
+def simulated(
+    mix: scenarios.Mix, whole_every: int, seeds: Sequence[int], augmentation: float = 0.0
+) -> list[Examples]:
+    """Every nth episode whole, and of the others the run-up to a collision if there is one.
+
+    Each comes `augmentation` more times on average, with noise on its ranges.
+    """
+    examples = []
+    for episode, start in sampled(mix, whole_every, seeds, HORIZON):
+        rng = np.random.default_rng([episode.scenario.seed, 3])
+        errors = AUGMENTATION_ERROR * rng.uniform(0.5, 1.0, int(augmentation + rng.random()))
+        examples += [of_episode(episode, start, error) for error in (0.0, *errors)]
+    return examples

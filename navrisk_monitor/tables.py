@@ -1,0 +1,18 @@
+"""Results as text."""
+
+from collections.abc import Sequence
+
+
+def with_interval(estimate: Sequence[float | None], form: str) -> str:
+    """A value, with its interval in brackets."""
+    value, low, high = ('n/a' if x is None else format(x, form) for x in estimate)
+    return f'{value} ({low} to {high})'
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """A table that reads well in a terminal too."""
+    cells = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ['-' * width for width in widths])
+    lines = (' | '.join(x.ljust(n) for x, n in zip(row, widths, strict=True)) for row in cells)
+    return '\n'.join(f'| {line} |' for line in lines)

@@ -1,0 +1,79 @@
+"""A model's figures on episodes that chose nothing, and its model card."""
+
+from typing import Any
+
+import numpy as np
+
+from navrisk_monitor.core.model import Metadata
+from navrisk_monitor.core.window import STEP
+from navrisk_monitor.scoring.metrics import LEADS
+from navrisk_monitor.scoring.runs import Runs
+from navrisk_monitor.scoring.thresholds import ALARM, ERROR, Thresholds
+from navrisk_monitor.tables import markdown
+
+
+def figures(test: Runs, thresholds: Thresholds) -> dict[str, Any]:
+    """As a model's metadata holds them."""
+    result: dict[str, Any] = {
+        'collisions': len(test.collisions),
+        'safe_hours': round(test.safe_hours, 2),
+    }
+    for name, level in (('alarm', (ALARM, thresholds.warn)), ('error', (ERROR, thresholds.error))):
+        seconds = np.count_nonzero(test.alarm(*level)) * STEP
+        result[name] = {
+            'warned': [round(test.recall(*level, lead), 3) for lead in LEADS],
+            'false_alarms_per_hour': round(test.false_alarm_rate(*level), 1),
+            'safe_share': round(seconds / 3600 / max(test.safe_hours, 1e-9), 4),
+        }
+    return result
+
+
+def table(metadata: Metadata) -> str:
+    """The whole monitor on the test episodes."""
+    test = metadata.training['test']
+    levels = (
+        ('WARN or ERROR', metadata.warn_threshold, test['alarm']),
+        ('ERROR', metadata.error_threshold, test['error']),
+    )
+    rows = [
+        (
+            name,
+            threshold,
+            ', '.join(f'{share:.0%}' for share in x['warned']),
+            f'{x["false_alarms_per_hour"]:.0f}',
+            f'{x["safe_share"]:.2%}',
+        )
+        for name, threshold, x in levels
+    ]
+    leads = f'warned at {", ".join(f"{lead:g}" for lead in LEADS)} s'
+    return markdown(('level', 'threshold', leads, 'false alarms an hour', 'of safe time'), rows)
+
+
+def text(name: str, metadata: Metadata, command: str) -> str:
+    """The card, in Markdown."""
+    training = metadata.training
+    test, weighting = training['test'], training['weighting']
+    recorded = training['recorded_rows']
+    source = f'and {recorded:,} from recordings' if recorded else 'and no real recording'
+    costs = ', '.join(f'{kind.replace("_", " ")} {x:g}' for kind, x in metadata.costs.items())
+    return f"""# Model card: {name}
+
+It forecasts a ground robot's collisions, near misses and path deviations, up to 5 s ahead, for
+navrisk_monitor. It advises, and is no certified safety device.
+
+- **Made by** `{command}`
+- **Network:** {len(metadata.features)} features, ReLU layers of \
+{' and '.join(map(str, training['hidden_layers']))}, and Platt-scaled outputs.
+- **Data:** {training['rows']:,} moments from {training['episodes']:,} simulated episodes, {source}.
+- **Weighting:** {weighting['scheme']}, with λ = {weighting['strength']:g} and the costs {costs}.
+- **Thresholds:** set to {training['budget_per_hour']:g} false alarms an hour, on episodes of \
+their own.
+
+On further episodes, with {test['collisions']:,} collisions and {test['safe_hours']:.1f} h of safe \
+driving:
+
+{table(metadata)}
+
+These episodes are harder than ordinary driving, and come from the simulator that trained the
+model. It cannot warn of what no sensor sees: glass, drops, and things above or below the scan.
+"""

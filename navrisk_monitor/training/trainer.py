@@ -1,0 +1,149 @@
+"""One seed in, one model file out. Episodes are split whole, into four sets."""
+
+import functools
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+from tqdm import tqdm
+
+from navrisk_monitor.core.model import AT_HORIZON, OUTPUTS, Metadata, Model
+from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.stream import play
+from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.parallel import Workers
+from navrisk_monitor.scoring import thresholds
+from navrisk_monitor.scoring.metrics import LEADS
+from navrisk_monitor.scoring.runs import Runs
+from navrisk_monitor.scoring.track import Track
+from navrisk_monitor.sim.sampling import sampled
+from navrisk_monitor.sim.scenarios import Mix
+from navrisk_monitor.training import card, examples, network
+from navrisk_monitor.training.examples import Examples, Rows
+from navrisk_monitor.training.export import export
+from navrisk_monitor.training.labels import COSTS, worst_cost
+from navrisk_monitor.training.weights import Context, Weighting
+
+Result = TypeVar('Result')
+
+EPISODES = 40_000
+EPOCHS = 12
+WHOLE_EVERY = 5  # of the others, only the run-up to a collision is used
+# Each set's share of the episodes, and which of them count whole.
+SETS = {'fit': (0.88, WHOLE_EVERY), 'platt': (0.02, 1), 'thresholds': (0.05, 2), 'test': (0.05, 2)}
+# Features whose range marks what the model knows. Walls and controllers move none of them.
+FAMILIAR = ('speed', 'turn', 'radius', 'lone_share', 'changed_share')
+_RAREST = 1e-3
+_SEEDS_A_RUN = 10**10  # so that no run draws a benchmark's episodes
+_CHUNK = 100
+_OWN_SHARE, _OWN_WEIGHT = 0.25, 20.0  # the most that a user's recordings weigh: in all, and a row
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults make the shipped model."""
+
+    seed: int = 0
+    episodes: int = EPISODES
+    epochs: int = EPOCHS
+    weighting: Weighting = field(default_factory=Weighting)
+    costs: Mapping[str, float] = field(default_factory=lambda: COSTS)
+    budget: float = thresholds.BUDGET
+    augmentation: float = 0.0  # the share of episodes that are seen again, with sensor noise
+    mix: Mix = field(default_factory=Mix)
+
+    def seeds(self, name: str) -> range:
+        """Those of one of SETS."""
+        first = (self.seed + 1) * _SEEDS_A_RUN + list(SETS).index(name) * 10**9
+        return range(first, first + max(round(self.episodes * SETS[name][0]), 20))
+
+
+def train(
+    recipe: Recipe, path: Path, workers: Workers, recorded: Sequence[Examples] = ()
+) -> Metadata:
+    """Write the model at `path`. `recorded` are examples from a user's bags."""
+
+    def gather(name: str, work: Callable[[range], list[Result]]) -> Iterator[Result]:
+        seeds = recipe.seeds(name)
+        chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
+        return (x for batch in workers.map(work, chunks, f'{name} episodes') for x in batch)
+
+    simulated = functools.partial(examples.simulated, recipe.mix)
+    noisy = functools.partial(simulated, WHOLE_EVERY, augmentation=recipe.augmentation)
+    rows = Rows.of(gather('fit', noisy))
+    if rows.labels[:, AT_HORIZON[0]].sum() < 2:
+        raise NavriskError('No episode ended in a collision to learn from. Raise --episodes.')
+    fitted, familiar = _fit(recipe, rows, Rows.of(recorded))
+    held_out = Rows.of(gather('platt', functools.partial(simulated, 1)))
+    network.recalibrate(fitted, held_out.features, held_out.labels)
+    metadata = Metadata(_score_weights(recipe.costs), 0.5, 0.9, dict(recipe.costs), familiar, {})
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, 'draft.onnx')
+        export(fitted, metadata, held_out.features, draft)
+        traces = functools.partial(_traces, recipe.mix, Model(draft))
+    chosen = thresholds.for_budget(Runs.of(gather('thresholds', traces)), recipe.budget)
+    training: dict[str, Any] = {
+        'seed': recipe.seed,
+        'episodes': recipe.episodes,
+        'epochs': recipe.epochs,
+        'rows': len(rows.labels),
+        'recorded_rows': sum(int(x.usable.sum()) for x in recorded),
+        'hidden_layers': list(network.HIDDEN),
+        'weighting': recipe.weighting._asdict(),
+        'augmentation': recipe.augmentation,
+        'budget_per_hour': recipe.budget,
+        'test': card.figures(Runs.of(gather('test', traces)), chosen),
+    }
+    metadata = replace(
+        metadata, warn_threshold=chosen.warn, error_threshold=chosen.error, training=training
+    )
+    export(fitted, metadata, held_out.features, path)
+    return metadata
+
+
+def _fit(recipe: Recipe, rows: Rows, own: Rows) -> tuple[MLPClassifier, dict[str, list[float]]]:
+    # Every episode gave its collision, and only each nth its other moments.
+    shares = np.where(rows.labels[:, AT_HORIZON[0]], 1 / WHOLE_EVERY, 1.0)
+    if len(own.labels):
+        each = np.clip(
+            _OWN_SHARE / (1 - _OWN_SHARE) * shares.sum() / len(own.labels), 1, _OWN_WEIGHT
+        )
+        shares = np.append(shares, np.full(len(own.labels), each))
+        rows = Rows(*map(np.concatenate, zip(rows, own, strict=True)))
+    context = Context(rows.column('speed'), rows.column('lone_share'), -rows.column('clearance'))
+    weights = shares * recipe.weighting.weights(worst_cost(rows.labels, recipe.costs), context)
+    with tqdm(desc='fit', total=recipe.epochs, unit='epoch', disable=None, leave=False) as bar:
+        fitted = network.fit(
+            *rows, weights / weights.mean(), recipe.epochs, recipe.seed, bar.update
+        )
+    return fitted, {name: _limits(rows.column(name)) for name in FAMILIAR}
+
+
+def _limits(values: Array) -> list[float]:
+    """The median, and just beyond the rarest values on both sides."""
+    low, middle, high = np.quantile(values, [_RAREST, 0.5, 1 - _RAREST]).tolist()
+    reach = max(high - middle, middle - low, 0.2)
+    low = low - 0.005 if low > 0 else middle - 3 * reach  # a share of 0 is nothing odd
+    return [round(x, 4) for x in (middle, low, middle + 1.1 * reach)]
+
+
+def _score_weights(costs: Mapping[str, float]) -> list[float]:
+    """The score is the expected cost over all horizons, as a share of the greatest."""
+    weights = np.array([costs[kind] for kind, _ in OUTPUTS])
+    return [round(x, 6) for x in (weights / weights.sum()).tolist()]
+
+
+def _traces(mix: Mix, model: Model, seeds: range) -> list[tuple[Track, Array]]:
+    traces = []
+    for episode, start in sampled(mix, SETS['test'][1], seeds, max(LEADS)):
+        monitor, trace = Monitor(episode.scenario.parameters(), model), thresholds.Trace()
+        for time, _ in play(monitor, episode.samples(start or 0.0)):
+            trace.add(time, monitor)
+        track = episode.track() if start is None else episode.track().unsafe()
+        traces.append((track, trace.scores(len(track.driving))))
+    return traces
