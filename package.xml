@@ -17,7 +17,9 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-joblib</exec_depend>
@@ -28,6 +30,7 @@
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>launch_pytest</test_depend>
+  <test_depend>nav2_msgs</test_depend>
   <test_depend>python3-numba</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>rosgraph_msgs</test_depend>

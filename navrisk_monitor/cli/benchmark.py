@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from navrisk_monitor.benchmark import summary
+from navrisk_monitor.benchmark import closed_loop, summary
 from navrisk_monitor.benchmark.comparison import compare
 from navrisk_monitor.benchmark.suites import TITLES, Suite
 from navrisk_monitor.cli.options import add_worker_options, check_folder, number, workers
@@ -21,6 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     suites = '; '.join(f'{name}: {title}' for name, title in TITLES.items())
     parser.add_argument('--out', type=Path, metavar='DIR', help='for results.json and the plots')
     parser.add_argument('--model', default='', metavar='FILE', help='default: the shipped one')
+    parser.add_argument(
+        '--closed-loop', action='store_true', help='let the alerts act, and count the collisions'
+    )
     parser.add_argument(
         '--suites', nargs='+', choices=TITLES, metavar='X', help=f'{suites} (default: all)'
     )
@@ -49,26 +52,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Run the suites, print the table and write the results."""
+    """Print the table, and write the results."""
     model = Model(arguments.model)
+    if arguments.closed_loop and (arguments.suites or arguments.maps):
+        raise ParameterError('--closed-loop has missions of its own. Leave out --suites and --maps.')
     for path in arguments.maps:
         MapWorlds(path).check()
     check_folder(arguments.out)
-    results: dict[str, Any] = {}
-    for name in _chosen(arguments):
-        print(f'Suite {name}: {TITLES[name]}', flush=True)
-        suite = Suite(name, model, arguments.maps, arguments.cache, arguments.scale)
-        splits = [suite.runs(split, workers(arguments)) for split in ('calibration', 'test')]
-        results[name] = compare(splits[0], splits[1], ablated=name == 'a')
-    print(summary.table(results))
+    if arguments.closed_loop:
+        key, table, plot = 'closed_loop', closed_loop.table, closed_loop.plot
+        results = closed_loop.compare(model, arguments.scale, workers(arguments))
+    else:
+        key, table, plot = 'suites', summary.table, summary.plot
+        results = {name: _suite(name, model, arguments) for name in _chosen(arguments)}
+    print(table(results))
     if arguments.out:
-        text = json.dumps(
-            {'model': model.path.name, 'scale': arguments.scale, 'suites': results}, indent=1
-        )
-        write_text(arguments.out / 'results.json', text)
-        summary.plot(results, arguments.out / 'trade_off.png')
-        print(f'Wrote results.json and trade_off.png in {arguments.out}')
+        whole = {'model': model.path.name, 'scale': arguments.scale, key: results}
+        write_text(arguments.out / 'results.json', json.dumps(whole, indent=1))
+        plot(results, arguments.out / 'trade_off.png')
+        print(f'\nWrote results.json and trade_off.png in {arguments.out}')
     return 0
+
+
+def _suite(name: str, model: Model, arguments: argparse.Namespace) -> dict[str, Any]:
+    print(f'Suite {name}: {TITLES[name]}', flush=True)
+    maps = [path.absolute() for path in arguments.maps]
+    suite = Suite(name, model, maps, arguments.cache.absolute(), arguments.scale)
+    calibration, test = (suite.runs(x, workers(arguments)) for x in ('calibration', 'test'))
+    return compare(calibration, test, ablated=name == 'a')
 
 
 def _chosen(arguments: argparse.Namespace) -> list[str]:

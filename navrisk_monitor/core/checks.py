@@ -8,12 +8,14 @@ from navrisk_monitor.core.features import Forecast, direction_of_travel
 from navrisk_monitor.core.motion import DRIVING_SPEED, is_driving
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.paths import COMMANDED, TIMES
+from navrisk_monitor.core.samples import Velocity
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason
 
 RULE_LOOK_AHEAD = 1.5  # s at which the arc rule warns, where the model is unsure
 
 _BRAKING_SLACK = 0.15  # s; the next verdict comes about this much later
+_CREEPING = Velocity(0.012, 0.05)  # slower than driving, and above a parked robot's noise
 _CLOSE = 0.6  # m
 _PARTING_SPEED = 0.02  # m/s
 _TWO_SECONDS = 10  # entries of TIMES
@@ -23,7 +25,7 @@ _LEADING_WIDTH = 0.73  # rad about the direction of travel, half of which must b
 class Checks(NamedTuple):
     """Each is on the scale of `risk`."""
 
-    active: bool  # the robot drives or is told to; a parked one cannot fail
+    active: bool  # the robot moves or is told to; a parked one cannot fail
     harmless: bool  # nothing is in sight, or it draws away from all that is
     braking: float
     blind_motion: float
@@ -40,17 +42,20 @@ class Checks(NamedTuple):
 def check(scene: Scene, forecast: Forecast, parameters: Parameters) -> Checks:
     """All the checks of one scene."""
     moving = is_driving(scene.velocity)
-    active = moving or bool(scene.command and is_driving(scene.command))
-    if not active:
+    if not (_creeps(scene.velocity) or (scene.command and _creeps(scene.command))):
         return Checks(False, True, 0.0, 0.0, 0.0)
     contact = min(forecast.time_to_contact, forecast.commanded_time_to_contact)
     return Checks(
         True,
         forecast.threat is None or _draws_away(forecast),
-        _braking(scene, forecast.time_to_contact, parameters) if moving else 0.0,
+        _braking(scene, forecast, parameters) if moving else 0.0,
         _blind_motion(scene),
         min(WARN_RISK * RULE_LOOK_AHEAD / (contact + 1e-3), WARN_RISK + 0.2),
     )
+
+
+def _creeps(velocity: Velocity) -> bool:
+    return abs(velocity.linear) > _CREEPING.linear.real or abs(velocity.angular) > _CREEPING.angular
 
 
 def _draws_away(forecast: Forecast) -> bool:
@@ -63,13 +68,16 @@ def _draws_away(forecast: Forecast) -> bool:
     return bool((ahead > now + _PARTING_SPEED * TIMES[1:_TWO_SECONDS]).all())
 
 
-def _braking(scene: Scene, time_to_contact: float, parameters: Parameters) -> float:
+def _braking(scene: Scene, forecast: Forecast, parameters: Parameters) -> float:
     """ERROR_RISK where the way to a standstill is as long as the way to the contact."""
     footprint, velocity = scene.footprint, scene.velocity
     swing = abs(velocity.angular) * (footprint.radius - footprint.inner_radius)
     speed = max(abs(velocity.linear), swing)
-    needed = _BRAKING_SLACK + parameters.reaction_time + speed / (2 * parameters.max_deceleration)
-    ratio = needed / (time_to_contact + 1e-3)
+    needed = parameters.reaction_time + speed / (2 * parameters.max_deceleration)
+    # A controller that has already turned or braked does not wait for the next verdict.
+    if forecast.commanded_time_to_contact < forecast.time_to_contact + needed:
+        needed += _BRAKING_SLACK
+    ratio = needed / (forecast.time_to_contact + 1e-3)
     return ERROR_RISK * ratio**8 if ratio < 1 else 1 - (1 - ERROR_RISK) / ratio
 
 

@@ -81,7 +81,7 @@ class Features:
         distances = np.abs(scene.points)
         near = scene.points[distances < movers.REACH]
         change, mover = _changes(scene, wanted, near, past[1])
-        rolled = paths.roll_out(scene, change, distances)
+        rolled = paths.roll_out(scene, heading, change, distances)
         measured, commanded, expected = rolled.clearances[: EXPECTED + 1].tolist()
         contact = paths.time_to_contact(measured), paths.time_to_contact(commanded)
         threat = _threat(scene, rolled, measured, expected, heading)

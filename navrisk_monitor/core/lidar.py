@@ -21,6 +21,7 @@ REACH = 5.0  # m
 _SAME_SURFACE = 0.04  # m, before the beams' spread is added
 _WITNESS_SCANS = 4
 _WITNESSES = 2  # earlier points that must stand where a lone point does
+_CROWDED = 0.5  # m; strays lie so close together this near the sensor that one more must
 _BELIEVED_LATENCY = 0.3  # s; stamps that always trail the odometry's by more are on another clock
 _LONGEST_DELAY = 1.0  # s
 _MEMORY = 2.0  # s for which points that left a partial view are kept
@@ -129,7 +130,7 @@ class Lidar(Sensor):
             slack = _SAME_SURFACE + (0.02 + beams.spacing / 2) * distances[lone]
             agree = np.abs(points[lone, None] - witnesses) < slack[:, None]
             keep = np.ones(len(points), bool)
-            keep[lone] = agree.sum(1) >= _WITNESSES
+            keep[lone] = agree.sum(1) >= _WITNESSES + (distances[lone] < _CROWDED)
             kept = points[keep]
         self._witnesses.append(points)
         return kept

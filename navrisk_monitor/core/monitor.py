@@ -39,6 +39,7 @@ class Monitor:
         self.score = 0.0  # the model's, before the thresholds and the hold
         self.floor = 0.0  # the risk from the checks alone
         self._hold = Hold()
+        self._pause = math.inf, -math.inf
         self._costs = [self.model.metadata.costs[kind] for kind in KINDS]
         self.configure(parameters)
 
@@ -51,6 +52,10 @@ class Monitor:
             raise ParameterError(f'error_threshold must be above warn_threshold, {warn:.3g}.')
         self.parameters = self.observer.parameters = parameters
         self.thresholds = warn, error
+
+    def pause(self, now: float, seconds: float) -> None:
+        """Give no alarm for that long; 0 ends a pause. STALE is never silenced."""
+        self._pause = now, now + seconds
 
     def update(self, sample: Sample) -> Verdict | None:
         """Take one sample. Returns a verdict if one is due."""
@@ -73,6 +78,11 @@ class Monitor:
             )
         self.scene, self.forecast, self.observation = seen.scene, seen.forecast, seen
         verdict = self._judge(seen, now)
+        start, end = self._pause
+        if start <= now < end:
+            left = str(math.ceil(end - now))
+            return verdict._replace(level=Level.OK, reason=Reason.PAUSED, risk=0.0, detail=left)
+        self._pause = math.inf, -math.inf
         held = self._hold.update(verdict, self.parameters.hold_time)
         if held is verdict:
             return verdict

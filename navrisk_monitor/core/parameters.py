@@ -92,6 +92,26 @@ class Parameters:
     hold_time: float = _define(
         0.45, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
     )
+    pause_time: float = _define(
+        30.0, 'Seconds for which navrisk/pause silences the alarms.', (1.0, 300.0), True
+    )
+    speed_limit_topic: str = _define(
+        '', "Nav2's SpeedLimit topic, usually speed_limit. Empty to leave the speed alone."
+    )
+    other_speed_limit_topic: str = _define(
+        'navrisk/other_speed_limit', 'Limits that are to be kept, such as those of speed zones.'
+    )
+    max_speed: float = _define(
+        0.0, "The controller's top speed in m/s, to convert others' limits. 0 is unset.", (0.0, 20.0)
+    )
+    slowest_percent: float = _define(
+        25.0, 'The lowest speed limit, which holds on ERROR and STALE.', (1.0, 100.0), True
+    )
+    upstream_cmd_vel_topic: str = _define(
+        '',
+        "The stack's command before twist_mux. With it, navrisk/stop holds until that command "
+        'leads clear. Empty for none.',
+    )
     robot_id: str = _define('', "The alert's hardware_id. Empty for the namespace or host name.")
 
     def __post_init__(self) -> None:
@@ -105,6 +125,12 @@ class Parameters:
             raise ParameterError('error_threshold must be above warn_threshold, or 0.')
         if 0 < self.robot_radius < 0.01:
             raise ParameterError('robot_radius is under 0.01. Give it in metres.')
+        upstream = self.upstream_cmd_vel_topic
+        if upstream and upstream.lstrip('/') == self.cmd_vel_topic.lstrip('/'):
+            raise ParameterError(
+                "upstream_cmd_vel_topic is the same as cmd_vel_topic. Name twist_mux's input as "
+                'the first, and its output as the second.'
+            )
         parse_polygon(self.footprint)
         self.mounts()
         self.self_hits_of('')

@@ -19,6 +19,7 @@ _VEER = 0.5  # rad/s
 _TREND = 1.0  # of the change over the last 0.4 s, carried on
 _JOINING = np.exp(-TIMES / 1.0)  # how the robot's offset from its plan fades
 _SLOWEST_PLAN = 0.1  # m/s
+_SETTING_OFF = 0.3  # m/s
 _DEEPER = 0.02  # m
 _NOWHERE = np.array([1e3 + 0j])
 
@@ -40,7 +41,7 @@ def arcs(linear: Array, angular: Array, times: Array) -> tuple[Array, Array]:
     return (np.exp(1j * yaws) - 1) * (linear * -1j / turns)[:, None], yaws
 
 
-def roll_out(scene: Scene, change: Velocity, distances: Array) -> Paths:
+def roll_out(scene: Scene, heading: complex, change: Velocity, distances: Array) -> Paths:
     """Sweep the footprint along each path. `distances` are the points' from the base."""
     measured = scene.velocity
     wanted = scene.command or measured
@@ -50,15 +51,18 @@ def roll_out(scene: Scene, change: Velocity, distances: Array) -> Paths:
     if (trend * wanted.linear.conjugate()).real <= 0:
         trend = 0j
     turning = turn + _TREND * change.angular
+    # A robot that turns on the spot may set off at any moment, so these look ahead even then.
+    least = min(scene.footprint.radius + 0.05, _SETTING_OFF)
+    probe = linear if abs(linear) > least else least * heading
     positions, yaws = arcs(
-        np.array([measured.linear, wanted.linear, linear, trend, linear, linear, linear, linear]),
+        np.array([measured.linear, wanted.linear, linear, trend, probe, probe, probe, linear]),
         np.array([measured.angular, turn, turn, turning, 0.0, turn + _VEER, turn - _VEER, turn]),
         TIMES,
     )
     speed = max(abs(measured.linear), abs(wanted.linear), _SLOWEST_PLAN)
     if scene.plan is not None and len(scene.plan) > 1:
         positions[PLAN], yaws[PLAN] = _along(scene.plan, speed, linear.real < 0)
-    points = scene.points[distances < speed * _TIMES[-1] + scene.footprint.radius + FAR / 2]
+    points = scene.points[distances < max(speed, least) * _TIMES[-1] + scene.footprint.radius + FAR / 2]
     if not len(points):
         points = _NOWHERE
     sweep = scene.footprint.sweep(positions.ravel(), yaws.ravel(), points)

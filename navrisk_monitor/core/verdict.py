@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 WARN_RISK = 0.5
 ERROR_RISK = 0.8
+_HOLDING = 'The robot is held until its command leads clear of the obstacle.'
 
 
 class Level(IntEnum):
@@ -21,6 +22,7 @@ class Reason(Enum):
     """Why the level is what it is. `{subject}` is a topic or a frame."""
 
     CLEAR = 'No failure expected.'
+    PAUSED = 'Alarms are paused for {detail} s more.'
     COLLISION = 'A collision is likely: obstacle {distance:.2f} m away {side}.'
     NEAR_MISS = 'A near miss is likely: obstacle {distance:.2f} m away {side}.'
     PATH_DEVIATION = 'The robot is likely to leave its path.'
@@ -72,6 +74,7 @@ class Verdict(NamedTuple):
     subject: str = ''
     detail: str = ''
     notes: str = ''  # what else the user should know: a dead sensor, a guessed size
+    holding: bool = False  # navrisk/stop outlasts the ERROR that set it
 
     @property
     def message(self) -> str:
@@ -82,7 +85,7 @@ class Verdict(NamedTuple):
             distance=self.threat_distance,
             side=_side(self.threat_bearing),
         )
-        return f'{text} {self.notes}' if self.notes else text
+        return ' '.join(filter(None, (text, _HOLDING if self.holding else '', self.notes)))
 
     def values(self) -> dict[str, str]:
         """The alert's key-values. The keys never change."""

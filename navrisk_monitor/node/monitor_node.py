@@ -13,6 +13,13 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import LaserScan, Range
 
+from std_srvs.srv import SetBool
+from navrisk_monitor.acting.stop_guard import StopGuard
+from navrisk_monitor.core.samples import Command
+from navrisk_monitor.node.markers import Markers
+from navrisk_monitor.node.speed_limit import SpeedLimitOutput
+from navrisk_monitor.sensing.frames import frame_name
+from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node import ros_parameters
@@ -29,7 +36,7 @@ except ImportError:
     TFMessage = None
 
 TICK_PERIOD = 0.1  # s
-GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel
+GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel, or a viewer of the markers
 PLAN_PERIOD = 0.2  # s; a path that follows another sooner is not decoded
 NO_TF = (
     'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
@@ -46,15 +53,21 @@ class MonitorNode:
         self._pipeline = Pipeline(parameters)
         ros_parameters.accept_changes(node, parameters, self._pipeline.monitor.configure)
         self._clock = Clock(node, parameters.sensor_timeout)
+        node.create_service(SetBool, 'navrisk/pause', self._on_pause)
         self._inbox = Inbox(node, self._on_fault)
         self._alerts = Alerts(node, parameters.robot_id)
         self._health = Health(node, parameters.robot_id)
+        self._markers = Markers(node, frame_name(parameters.base_frame))
+        self._guard = StopGuard(latching=bool(parameters.upstream_cmd_vel_topic))
+        self._speed_limit: SpeedLimitOutput | None = None
+        if parameters.speed_limit_topic:
+            self._speed_limit = SpeedLimitOutput(node, self._inbox, parameters)
         self._latest: Verdict | None = None
         self._tick_due = self._graph_due = self._ticked_at = -math.inf
         self._plan_times: dict[str, float] = {}
         self._needed: dict[str, Subscription] = {}
         self._sensors: dict[str, str] = {}
-        self._commands: CommandInput | None = None
+        self._commands: list[CommandInput] = []
         self._subscribe(node)
 
     def spin_once(self) -> None:
@@ -65,6 +78,12 @@ class MonitorNode:
         # The node's clock counts too, as a simulation may run faster than real time.
         if time.monotonic() >= self._tick_due or self._clock.now >= self._ticked_at + TICK_PERIOD:
             self._tick()
+
+    def close(self) -> None:
+        """Nobody watches from now on, so the stop is set. Our speed limit is taken back."""
+        self._alerts.publish_stop(True)
+        if self._speed_limit:
+            self._speed_limit.close()
 
     def _subscribe(self, node: Node) -> None:
         parameters, pipeline, inbox = self._parameters, self._pipeline, self._inbox
@@ -83,9 +102,12 @@ class MonitorNode:
                 inbox.subscribe(kind, topic, partial(self._judge, judge, topic), NEWEST)
         for topic in parameters.plan_topics:
             inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
-        if parameters.cmd_vel_topic:
-            on_command = partial(self._feed, pipeline.on_command)
-            self._commands = CommandInput(node, inbox, parameters.cmd_vel_topic, on_command)
+        for topic, receive in (
+            (parameters.cmd_vel_topic, pipeline.on_command),
+            (parameters.upstream_cmd_vel_topic, self._on_upstream_command),
+        ):
+            if topic:
+                self._commands.append(CommandInput(node, inbox, topic, partial(self._feed, receive)))
         if parameters.footprint_topic:
             inbox.resolve(parameters.footprint_topic)
         if TFMessage is None:
@@ -124,6 +146,17 @@ class MonitorNode:
             self._plan_times[topic] = self._clock.now
             self._feed(self._pipeline.on_plan, read_path(message))
 
+    def _on_upstream_command(self, message: Any, now: float) -> None:
+        self._guard.take(Command(now, velocity_of(message)))
+
+    def _on_pause(self, request: Any, response: Any) -> Any:
+        monitor = self._pipeline.monitor
+        seconds = monitor.parameters.pause_time if request.data else 0.0
+        monitor.pause(self._clock.now, seconds)
+        response.success = True
+        response.message = f'Alarms are paused for {seconds:g} s.' if seconds else 'Alarms are on.'
+        return response
+
     def _on_fault(self, topic: str, error: Exception) -> None:
         detail = f'{type(error).__name__}: {error}'
         self._logger.error(f'A message on {topic} was dropped: {detail}', throttle_duration_sec=5.0)
@@ -144,9 +177,11 @@ class MonitorNode:
         self._listen_while(
             pipeline.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
         )
-        if self._commands and steady >= self._graph_due:
+        if steady >= self._graph_due:
             self._graph_due = steady + GRAPH_PERIOD
-            self._commands.follow_graph()
+            self._markers.follow_graph()
+            for commands in self._commands:
+                commands.follow_graph()
 
     def _listen_while(
         self,
@@ -165,5 +200,11 @@ class MonitorNode:
         return Verdict(self._clock.now, Level.STALE, reason, subject=subject, detail=detail)
 
     def _publish(self, verdict: Verdict, stamp: Any = None) -> None:
-        self._alerts.publish(verdict, stamp or stamp_of(self._clock.now))
-        self._latest = verdict
+        monitor = self._pipeline.monitor
+        scene = None if verdict.level is Level.STALE else monitor.scene
+        self._latest = verdict = self._guard.update(verdict, scene)
+        self._alerts.publish(verdict, self._guard.stop, stamp or stamp_of(self._clock.now))
+        if self._speed_limit:
+            self._speed_limit.update(verdict, monitor.parameters.slowest_percent)
+        if self._markers.wanted:
+            self._markers.publish(verdict, monitor)

@@ -40,7 +40,7 @@ class Alerts:
         self._risk = Float32()
         self._stop = Bool()
 
-    def publish(self, verdict: Verdict, stamp: Any) -> None:
+    def publish(self, verdict: Verdict, stop: bool, stamp: Any) -> None:
         """Send one verdict, the alert first."""
         self._alert.header.stamp = stamp
         self._status.level = bytes([verdict.level])
@@ -48,10 +48,14 @@ class Alerts:
         for pair, value in zip(self._status.values, verdict.values().values(), strict=True):
             pair.value = value
         self._alerts.publish(self._alert)
-        self._stop.data = verdict.level >= Level.ERROR
-        self._stops.publish(self._stop)
+        self.publish_stop(stop)
         self._risk.data = float(verdict.risk)
         self._risks.publish(self._risk)
+
+    def publish_stop(self, stop: bool) -> None:
+        """Send the stop signal alone."""
+        self._stop.data = stop
+        self._stops.publish(self._stop)
 
 
 class Health:
@@ -93,6 +97,8 @@ def _health_of(verdict: Verdict) -> tuple[Level, str]:
         return Level.OK, verdict.message
     if verdict.level == Level.STALE:
         return Level.STALE, verdict.message
+    if verdict.reason is Reason.PAUSED:
+        return Level.WARN, 'Alarms are paused.'
     if verdict.notes:
         return Level.WARN, f'Monitoring. {verdict.notes}'
     return Level.OK, 'Monitoring.'

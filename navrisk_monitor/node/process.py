@@ -3,6 +3,9 @@
 import gc
 import re
 import signal
+import time
+from collections.abc import Callable
+from typing import Protocol
 
 import rclpy
 from rclpy.exceptions import InvalidParameterTypeException
@@ -11,9 +14,7 @@ from rclpy.logging import LoggingSeverity, set_logger_level
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from navrisk_monitor.core.parameter_file import NODE_NAME
 from navrisk_monitor.errors import ParameterError
-from navrisk_monitor.node.monitor_node import MonitorNode
 
 # What rcl's parser says, and what to do about it.
 REMEDIES = {
@@ -23,28 +24,43 @@ REMEDIES = {
     'No value': 'Give it a value, or leave the line out.',
 }
 USAGE = 'Write -p NAME:=VALUE, or a file of "/**:", "ros__parameters:" and values, each indented.'
+_PARTING = 0.1  # s for the last messages to leave
 
 
-def serve(ros_args: list[str]) -> None:
+class Program(Protocol):
+    """What runs on a node."""
+
+    def spin_once(self) -> None:
+        """Do a little work, and return soon."""
+
+    def close(self) -> None:
+        """Send the last messages."""
+
+
+def serve(program_of: Callable[[Node], Program], name: str, ros_args: list[str]) -> None:
     """Run the node until a signal ends it."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
     try:
-        monitor = MonitorNode(_create_node(ros_args))
+        program = program_of(_create_node(name, ros_args))
         # What exists by now lives to the end, and a full collection over it would delay an alert.
         gc.freeze()
-        while not signals:
-            monitor.spin_once()
+        try:
+            while not signals:
+                program.spin_once()
+        finally:
+            program.close()
+            time.sleep(_PARTING)
     finally:
         rclpy.try_shutdown()
 
 
-def _create_node(ros_args: list[str]) -> Node:
+def _create_node(name: str, ros_args: list[str]) -> Node:
     set_logger_level('rcl', LoggingSeverity.FATAL)  # it would log the fault that it raises
     try:
         rclpy.init(args=ros_args, signal_handler_options=SignalHandlerOptions.NO)
-        return Node(NODE_NAME)
+        return Node(name)
     except InvalidParameterTypeException:
         raise ParameterError('use_sim_time must be true or false.') from None
     except (_rclpy.RCLError, _rclpy.UnknownROSArgsError, _rclpy.RCLInvalidROSArgsError) as error:
