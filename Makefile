@@ -2,16 +2,17 @@
 
 VENV ?= .venv
 BIN := $(VENV)/bin
+EXTRAS := train,benchmark,studies,dask,dev
 
 ifdef ROS_DISTRO
   # ROS 2's compiled modules fit one Python, and one major version of numpy.
   PYTHON ?= $(shell python3 -c 'import rclpy.node' 2>/dev/null && echo python3 || echo /usr/bin/python3)
   NUMPY = $(shell $(PYTHON) -c 'import numpy; print(numpy.__version__[0])')
   VENV_OPTIONS := --system-site-packages
-  REQUIREMENTS = -e '.[train,dev]' 'numpy==$(NUMPY).*'
+  REQUIREMENTS = -e '.[$(EXTRAS)]' 'numpy==$(NUMPY).*'
 else
   PYTHON ?= python3
-  REQUIREMENTS := -e '.[train,ros-wheels,dev]'
+  REQUIREMENTS = -e '.[$(EXTRAS),ros-wheels]'
 endif
 
 INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),wheels)

@@ -1,5 +1,6 @@
 """Starts the monitor. On a standard robot it needs no argument."""
 
+import functools
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from navrisk_monitor.core.parameter_file import NODE_NAME, read_parameter_file
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ParameterError
 
+TOPICS = ('speed_limit_topic', 'upstream_cmd_vel_topic')
 SWITCH = ['', 'true', 'false', 'True', 'False']
 
 
@@ -25,6 +27,8 @@ def generate_launch_description() -> LaunchDescription:
             _argument('namespace', 'Holds the node and its topics, tf included.'),
             _argument('use_sim_time', 'Take the time from /clock.', SWITCH),
             _argument('shared_tf', 'Read /tf and /tf_static even in a namespace.', SWITCH),
+            _argument('speed_limit_topic', 'speed_limit, to slow Nav2 down as the risk rises.'),
+            _argument('upstream_cmd_vel_topic', "twist_mux's input from the stack, to stop it."),
             OpaqueFunction(function=_monitor),
         ]
     )
@@ -39,27 +43,30 @@ def _monitor(context: LaunchContext) -> list[Node]:
     # A launch file that includes this one may have pushed a namespace of its own.
     outer = '' if given['namespace'].startswith('/') else given.get('ros_namespace', '')
     namespace = '/'.join(filter(None, f'{outer}/{given["namespace"]}'.split('/')))
-    parameters: list[Any] = []
+    files, values = [], {}
     if given['params_file']:
-        parameters.append(_file_for(namespace, Path(given['params_file']).expanduser()))
+        files.append(_file_for(namespace, Path(given['params_file']).expanduser()))
+        values = read_parameter_file(files[0], namespace)
+    overrides: dict[str, Any] = {name: given[name] for name in TOPICS if given[name]}
     if given['robot_radius']:
         radius = Parameters().updated({'robot_radius': given['robot_radius']}).robot_radius
-        parameters.append({'robot_radius': radius, 'footprint': ''})
+        overrides |= {'robot_radius': radius, 'footprint': ''}
     if given['use_sim_time']:
-        parameters.append({'use_sim_time': given['use_sim_time'].lower() == 'true'})
+        overrides['use_sim_time'] = given['use_sim_time'].lower() == 'true'
+    node = functools.partial(
+        Node,
+        package='navrisk_monitor',
+        executable='navrisk',
+        namespace=f'/{namespace}',
+        parameters=[*files, *filter(None, [overrides])],
+        output='screen',
+    )
     shared = given['shared_tf'].lower() == 'true'
-    return [
-        Node(
-            package='navrisk_monitor',
-            executable='navrisk',
-            arguments=['monitor'],
-            name=NODE_NAME,
-            namespace=f'/{namespace}',
-            parameters=parameters,
-            remappings=[('tf', '/tf'), ('tf_static', '/tf_static')] if shared else [],
-            output='screen',
-        )
-    ]
+    remappings = [('tf', '/tf'), ('tf_static', '/tf_static')] if shared else []
+    nodes = [node(arguments=['monitor'], name=NODE_NAME, remappings=remappings)]
+    if (values | overrides).get('upstream_cmd_vel_topic'):
+        nodes.append(node(arguments=['halt'], name='navrisk_halt'))
+    return nodes
 
 
 def _file_for(namespace: str, path: Path) -> Path:

@@ -44,7 +44,9 @@ def compare(model: Model, scale: float, workers: Workers) -> dict[str, Any]:
     )
     calibration = {
         'monitor': _report(monitored, free),
-        'rules': [{**x._asdict(), **_report(y, free)} for x, y in zip(SETTINGS, ruled, strict=True)],
+        'rules': [
+            {**x._asdict(), **_report(y, free)} for x, y in zip(SETTINGS, ruled, strict=True)
+        ],
     }
     free, rule, monitored = _outcomes('test', [None, rules[best], monitor], scale, workers)
     all_finish = free[ARRIVED] * rule[ARRIVED] * monitored[ARRIVED]

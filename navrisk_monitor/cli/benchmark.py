@@ -55,7 +55,9 @@ def run(arguments: argparse.Namespace) -> int:
     """Print the table, and write the results."""
     model = Model(arguments.model)
     if arguments.closed_loop and (arguments.suites or arguments.maps):
-        raise ParameterError('--closed-loop has missions of its own. Leave out --suites and --maps.')
+        raise ParameterError(
+            '--closed-loop has missions of its own. Leave out --suites and --maps.'
+        )
     for path in arguments.maps:
         MapWorlds(path).check()
     check_folder(arguments.out)

@@ -102,7 +102,9 @@ class Parameters:
         'navrisk/other_speed_limit', 'Limits that are to be kept, such as those of speed zones.'
     )
     max_speed: float = _define(
-        0.0, "The controller's top speed in m/s, to convert others' limits. 0 is unset.", (0.0, 20.0)
+        0.0,
+        "The controller's top speed in m/s, to convert others' limits. 0 is unset.",
+        (0.0, 20.0),
     )
     slowest_percent: float = _define(
         25.0, 'The lowest speed limit, which holds on ERROR and STALE.', (1.0, 100.0), True

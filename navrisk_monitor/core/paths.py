@@ -62,7 +62,9 @@ def roll_out(scene: Scene, heading: complex, change: Velocity, distances: Array)
     speed = max(abs(measured.linear), abs(wanted.linear), _SLOWEST_PLAN)
     if scene.plan is not None and len(scene.plan) > 1:
         positions[PLAN], yaws[PLAN] = _along(scene.plan, speed, linear.real < 0)
-    points = scene.points[distances < max(speed, least) * _TIMES[-1] + scene.footprint.radius + FAR / 2]
+    points = scene.points[
+        distances < max(speed, least) * _TIMES[-1] + scene.footprint.radius + FAR / 2
+    ]
     if not len(points):
         points = _NOWHERE
     sweep = scene.footprint.sweep(positions.ravel(), yaws.ravel(), points)

@@ -12,9 +12,9 @@ from rclpy.node import Node
 from std_msgs.msg import Bool
 
 from navrisk_monitor.node.clock import Clock
-from navrisk_monitor.node.outputs import stamp_of
 from navrisk_monitor.node.commands import KINDS
 from navrisk_monitor.node.inbox import RELIABLE, Inbox
+from navrisk_monitor.node.outputs import stamp_of
 
 NODE_NAME = 'navrisk_halt'
 TOPIC = 'navrisk/halt'

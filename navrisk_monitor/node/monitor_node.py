@@ -12,22 +12,22 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import LaserScan, Range
-
 from std_srvs.srv import SetBool
+
 from navrisk_monitor.acting.stop_guard import StopGuard
 from navrisk_monitor.core.samples import Command
-from navrisk_monitor.node.markers import Markers
-from navrisk_monitor.node.speed_limit import SpeedLimitOutput
-from navrisk_monitor.sensing.frames import frame_name
-from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node import ros_parameters
 from navrisk_monitor.node.clock import Clock
 from navrisk_monitor.node.commands import CommandInput
 from navrisk_monitor.node.inbox import LATCHED, NEWEST, RECENT, SHARED, Inbox
+from navrisk_monitor.node.markers import Markers
 from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
 from navrisk_monitor.node.paths import read_path
+from navrisk_monitor.node.speed_limit import SpeedLimitOutput
+from navrisk_monitor.sensing.frames import frame_name
+from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.sensing.pipeline import Pipeline
 
 try:
@@ -107,7 +107,9 @@ class MonitorNode:
             (parameters.upstream_cmd_vel_topic, self._on_upstream_command),
         ):
             if topic:
-                self._commands.append(CommandInput(node, inbox, topic, partial(self._feed, receive)))
+                self._commands.append(
+                    CommandInput(node, inbox, topic, partial(self._feed, receive))
+                )
         if parameters.footprint_topic:
             inbox.resolve(parameters.footprint_topic)
         if TFMessage is None:
