@@ -1,0 +1,1 @@
+"""Proofs that a network's decision holds over a box of inputs."""

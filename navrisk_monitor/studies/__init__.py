@@ -1,0 +1,1 @@
+"""The three papers' experiments. Each has `run`, `report` and `plot`."""
