@@ -43,9 +43,22 @@
     model: ''
     # The model's score at which WARN starts. 0 takes the model's own.
     warn_threshold: 0.0
-    # The model's score at which ERROR starts. 0 takes the model's own.
+    # The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.
     error_threshold: 0.0
     # Seconds for which a risk is held, so that levels do not flicker.
     hold_time: 0.45
+    # Seconds for which navrisk/pause silences the alarms.
+    pause_time: 30.0
+    # Nav2's SpeedLimit topic, usually speed_limit. Empty to leave the speed alone.
+    speed_limit_topic: ''
+    # Limits that are to be kept, such as those of speed zones.
+    other_speed_limit_topic: navrisk/other_speed_limit
+    # The controller's top speed in m/s, to convert others' limits. 0 is unset.
+    max_speed: 0.0
+    # The lowest speed limit, which holds on ERROR and STALE.
+    slowest_percent: 25.0
+    # The stack's command before twist_mux. With it, navrisk/stop holds until that command leads
+    # clear. Empty for none.
+    upstream_cmd_vel_topic: ''
     # The alert's hardware_id. Empty for the namespace or host name.
     robot_id: ''

@@ -110,7 +110,8 @@ def _outcomes(split: str, guards: list[GuardMaker], scale: float, workers: Worke
     seeds = range(first, first + max(round(MISSIONS[split] * scale), 2))
     chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
     batches = workers.map(functools.partial(_drive_all, guards), chunks, split)
-    return np.concatenate(list(batches)).transpose(1, 2, 0)
+    outcomes: Array = np.concatenate(list(batches)).transpose(1, 2, 0)
+    return outcomes
 
 
 def _drive_all(guards: list[GuardMaker], seeds: range) -> Array:

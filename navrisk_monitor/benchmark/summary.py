@@ -13,10 +13,10 @@ _COLOURS = dict(zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red'), s
 _DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
 
 
-def table(suites: Mapping[str, Any]) -> str:
+def table(results: Mapping[str, Any]) -> str:
     """The monitor and the best rule of each suite, both tuned to warn of 80% at 1 s."""
     rows = []
-    for name, suite in suites.items():
+    for name, suite in results.items():
         size = f'{suite["collisions"]}, {suite["safe_hours"]:.1f} h'
         lead = [f'{name}. {TITLES[name]}', size]
         for contender in ('monitor', suite['best_rule']):
@@ -36,10 +36,10 @@ def table(suites: Mapping[str, Any]) -> str:
     return markdown((*header, 'under alarm', 'ratio'), rows)
 
 
-def plot(suites: Mapping[str, Any], path: Path) -> None:
+def plot(results: Mapping[str, Any], path: Path) -> None:
     """False alarms against collisions warned, one panel a suite."""
-    with figure(path, len(suites)) as axes:
-        for panel, (name, suite) in zip(axes, suites.items(), strict=True):
+    with figure(path, len(results)) as axes:
+        for panel, (name, suite) in zip(axes, results.items(), strict=True):
             for contender, curve in suite['curves'].items():
                 panel.plot(
                     [100 * warned for warned, _ in curve],

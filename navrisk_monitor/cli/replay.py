@@ -7,7 +7,6 @@ from pathlib import Path
 
 from navrisk_monitor.cli import options
 from navrisk_monitor.core.model import Model
-from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameter_file import partial_parameters
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parallel import KILLED, Workers
@@ -69,7 +68,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
         raise ParameterError('--alerts-bag needs a folder to write to. Add --out DIR.')
     given = options.given_parameters(arguments)
     parameters = partial_parameters(given)
-    Monitor(parameters, Model(parameters.model))
+    Model(parameters.model)
     contacts = read_contacts(arguments.contacts, bags) if arguments.contacts else [None] * len(bags)
     if parameters.model:
         given['model'] = str(Path(parameters.model).expanduser().absolute())

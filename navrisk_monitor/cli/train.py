@@ -20,7 +20,7 @@ from navrisk_monitor.training import card, recordings
 from navrisk_monitor.training.trainer import Recipe, train
 from navrisk_monitor.training.weights import SCHEMES, Weighting
 
-MOST_EPISODES = 200_000  # they take some 12 GB
+MOST_EPISODES = 240_000  # they take some 20 GB
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

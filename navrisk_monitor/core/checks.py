@@ -10,7 +10,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.paths import COMMANDED, TIMES
 from navrisk_monitor.core.samples import Velocity
 from navrisk_monitor.core.scene import Scene
-from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason
+from navrisk_monitor.core.verdict import WARN_RISK, Reason, towards_error
 
 RULE_LOOK_AHEAD = 1.5  # s at which the arc rule warns, where the model is unsure
 
@@ -77,8 +77,7 @@ def _braking(scene: Scene, forecast: Forecast, parameters: Parameters) -> float:
     # A controller that has already turned or braked does not wait for the next verdict.
     if forecast.commanded_time_to_contact < forecast.time_to_contact + needed:
         needed += _BRAKING_SLACK
-    ratio = needed / (forecast.time_to_contact + 1e-3)
-    return ERROR_RISK * ratio**8 if ratio < 1 else 1 - (1 - ERROR_RISK) / ratio
+    return towards_error(needed / (forecast.time_to_contact + 1e-3))
 
 
 def _blind_motion(scene: Scene) -> float:

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 METADATA_KEY = 'navrisk'
 INPUT, OUTPUT = 'features', 'probabilities'
 HORIZON = 5.0  # s
-# Each output is the probability of a failure of that kind within that many seconds.
+# Each of these outputs is the probability of a failure of that kind within that many seconds.
 OUTPUTS = (
     *(('collision', seconds) for seconds in (1.0, 2.0, 3.0, HORIZON)),
     *(('near_miss', seconds) for seconds in (1.0, 2.0, 3.0, HORIZON)),
@@ -25,6 +25,8 @@ OUTPUTS = (
 )
 KINDS = ('collision', 'near_miss', 'path_deviation')
 AT_HORIZON = tuple(OUTPUTS.index((kind, HORIZON)) for kind in KINDS)
+IMMINENCE = OUTPUTS.index(('collision', 1.0))  # it raises ERROR
+SCORE = len(OUTPUTS)  # one more output, which raises WARN: how like a run-up to a failure this is
 _LARGEST_FILE = 200e6  # bytes
 _REMEDY = 'Set the parameter model to a file made by navrisk train, or leave it empty.'
 
@@ -33,9 +35,8 @@ _REMEDY = 'Set the parameter model to a file made by navrisk train, or leave it 
 class Metadata:
     """What a model file says of itself."""
 
-    score_weights: list[float]  # the score is this mix of the outputs
-    warn_threshold: float
-    error_threshold: float
+    warn_threshold: float  # of SCORE
+    error_threshold: float  # of IMMINENCE
     costs: dict[str, float]
     familiar: dict[str, list[float]]  # for some features: [median, low limit, high limit]
     training: dict[str, Any]
@@ -57,16 +58,15 @@ class Model:
 
     def __init__(self, path: str | Path = '') -> None:
         self.path = Path(path).expanduser() if path else shipped_model()
-        self._content = _read(self.path)
-        self._session = _open(self.path, self._content)
+        self.content = _read(self.path)
+        self._session = _open(self.path, self.content)
         self.metadata = _metadata(self.path, self._session)
-        self.weights = np.array(self.metadata.score_weights, np.float32)
         self._familiar = [(NAMES.index(k), v) for k, v in self.metadata.familiar.items()]
         try:
             trial = self.probabilities(np.zeros((1, len(NAMES)), np.float32))
         except Exception:  # onnxruntime's errors share no base class
             trial = np.zeros(0)
-        if trial.shape != (1, len(OUTPUTS)) or not np.isfinite(trial).all():
+        if trial.shape != (1, SCORE + 1) or not np.isfinite(trial).all():
             raise ModelError(f'{self.path} does not run on our features. Remake it: navrisk train')
 
     def __getstate__(self) -> dict[str, Any]:
@@ -75,10 +75,10 @@ class Model:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._session = _open(self.path, self._content)
+        self._session = _open(self.path, self.content)
 
     def probabilities(self, features: Array) -> Array:
-        """One row of OUTPUTS for each row of features."""
+        """One row of OUTPUTS and SCORE for each row of features."""
         outputs: Array = self._session.run([OUTPUT], {INPUT: features})[0]
         return outputs
 
@@ -120,8 +120,8 @@ def _metadata(path: Path, session: onnxruntime.InferenceSession) -> Metadata:
             )
         metadata = Metadata(**stored)
         sound = (
-            0 < metadata.warn_threshold < metadata.error_threshold < 1
-            and len(metadata.score_weights) == len(OUTPUTS)
+            0 < metadata.warn_threshold < 1
+            and 0 < metadata.error_threshold < 1
             and all(kind in metadata.costs for kind in KINDS)
             and all(k in NAMES and v[1] < v[0] < v[2] for k, v in metadata.familiar.items())
         )

@@ -5,12 +5,13 @@ import math
 
 from navrisk_monitor.core.features import Forecast, direction_of_travel
 from navrisk_monitor.core.hold import Hold
-from navrisk_monitor.core.model import AT_HORIZON, KINDS, Model
+from navrisk_monitor.core.model import AT_HORIZON, IMMINENCE, KINDS, SCORE, Model
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception import SIZE_NOTE
 from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.smoothing import Smoothing
 from navrisk_monitor.core.verdict import (
     ERROR_RISK,
     WARN_RISK,
@@ -19,10 +20,11 @@ from navrisk_monitor.core.verdict import (
     Reason,
     Verdict,
     level_of,
+    towards_error,
 )
-from navrisk_monitor.errors import ParameterError
 
 UNSURE = 0.5  # the uncertainty from which the geometric rule can raise the alarm too
+_HIGHEST_WARNING = ERROR_RISK - 0.01
 _FORECAST_REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)
 
 
@@ -36,22 +38,21 @@ class Monitor:
         self.scene: Scene | None = None
         self.forecast: Forecast | None = None
         self.observation: Observation | None = None
-        self.score = 0.0  # the model's, before the thresholds and the hold
+        self.score = self.imminence = 0.0  # the model's, before the thresholds and the hold
         self.floor = 0.0  # the risk from the checks alone
-        self._hold = Hold()
+        self._hold, self._smoothing = Hold(), Smoothing()
         self._pause = math.inf, -math.inf
         self._costs = [self.model.metadata.costs[kind] for kind in KINDS]
         self.configure(parameters)
 
     def configure(self, parameters: Parameters) -> None:
         """Take new values of the parameters that may change at run time."""
-        warn = parameters.warn_threshold or self.model.metadata.warn_threshold
-        own_error = max(self.model.metadata.error_threshold, warn + 0.1 * (1 - warn))
-        error = parameters.error_threshold or own_error
-        if error <= warn:
-            raise ParameterError(f'error_threshold must be above warn_threshold, {warn:.3g}.')
+        own = self.model.metadata
         self.parameters = self.observer.parameters = parameters
-        self.thresholds = warn, error
+        self.thresholds = (
+            parameters.warn_threshold or own.warn_threshold,
+            parameters.error_threshold or own.error_threshold,
+        )
 
     def pause(self, now: float, seconds: float) -> None:
         """Give no alarm for that long; 0 ends a pause. STALE is never silenced."""
@@ -69,7 +70,7 @@ class Monitor:
 
     def _verdict(self, seen: Observation | Fault, now: float) -> Verdict:
         if isinstance(seen, Fault) or not self.scene or seen.scene.time < self.scene.time:
-            self._hold = Hold()
+            self._hold, self._smoothing = Hold(), Smoothing()
         if isinstance(seen, Fault):
             self.scene = self.forecast = self.observation = None
             notes = '' if self.observer.perception.footprint else SIZE_NOTE
@@ -92,17 +93,18 @@ class Monitor:
 
     def _judge(self, seen: Observation, now: float) -> Verdict:
         scene, forecast, checks = seen
-        outputs = self.model.probabilities(forecast.features)[0]
+        outputs = self.model.probabilities(forecast.features)[0].tolist()
         uncertainty = self.model.uncertainty(forecast.features[0].tolist())
-        listed = outputs.tolist()
-        chances = [listed[index] if checks.active else 0.0 for index in AT_HORIZON]
+        chances = [outputs[index] if checks.active else 0.0 for index in AT_HORIZON]
         costs = [cost * chance for cost, chance in zip(self._costs, chances, strict=True)]
         reason = _FORECAST_REASONS[costs.index(max(costs))]
-        self.score = float(outputs.dot(self.model.weights)) if checks.active else 0.0
-        if checks.harmless and reason is not Reason.PATH_DEVIATION:
-            self.score = 0.0
+        score = self._smoothing.update(scene.time, outputs[SCORE]) if checks.active else 0.0
+        heeded = checks.active and (not checks.harmless or reason is Reason.PATH_DEVIATION)
+        self.score, self.imminence = (score, outputs[IMMINENCE]) if heeded else (0.0, 0.0)
         self.floor, checked = checks.worst(uncertainty >= UNSURE)
-        risk = self._scaled(self.score)
+        risk, imminent = self._warning(), towards_error(self.imminence / self.thresholds[1])
+        if imminent > risk:
+            risk, reason = imminent, Reason.COLLISION
         if self.floor > risk or self.floor >= ERROR_RISK:
             risk, reason = max(risk, self.floor), checked
         distance = forecast.threat_distance
@@ -126,11 +128,9 @@ class Monitor:
             notes=self.observer.perception.notes,
         )
 
-    def _scaled(self, score: float) -> float:
-        """The score on the scale of `risk`, where WARN starts at 0.5 and ERROR at 0.8."""
-        warn, error = self.thresholds
+    def _warning(self) -> float:
+        """The score on the scale of `risk`. However high it is, it makes no ERROR."""
+        score, warn = self.score, self.thresholds[0]
         if score < warn:
             return WARN_RISK * score / warn
-        if score < error:
-            return WARN_RISK + (ERROR_RISK - WARN_RISK) * (score - warn) / (error - warn)
-        return min(1.0, ERROR_RISK + (1 - ERROR_RISK) * (score - error) / (1 - error))
+        return WARN_RISK + (_HIGHEST_WARNING - WARN_RISK) * (score - warn) / (1 - warn)

@@ -87,7 +87,10 @@ class Parameters:
         0.0, "The model's score at which WARN starts. 0 takes the model's own.", (0.0, 0.99), True
     )
     error_threshold: float = _define(
-        0.0, "The model's score at which ERROR starts. 0 takes the model's own.", (0.0, 0.999), True
+        0.0,
+        "The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.",
+        (0.0, 0.99),
+        True,
     )
     hold_time: float = _define(
         0.45, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
@@ -123,8 +126,6 @@ class Parameters:
         self._check_sensors()
         if len(self.blind_sectors) % 2:
             raise ParameterError('blind_sectors needs pairs of angles: [from, to, from, to, ...].')
-        if 0 < self.error_threshold <= self.warn_threshold:
-            raise ParameterError('error_threshold must be above warn_threshold, or 0.')
         if 0 < self.robot_radius < 0.01:
             raise ParameterError('robot_radius is under 0.01. Give it in metres.')
         upstream = self.upstream_cmd_vel_topic

@@ -106,6 +106,11 @@ def level_of(risk: float) -> Level:
     return Level.ERROR if risk >= ERROR_RISK else Level.WARN if risk >= WARN_RISK else Level.OK
 
 
+def towards_error(ratio: float) -> float:
+    """A risk that stays low until `ratio` nears 1, where ERROR starts."""
+    return ERROR_RISK * ratio**8 if ratio < 1 else 1 - (1 - ERROR_RISK) / ratio
+
+
 def _side(bearing: float) -> str:
     if abs(bearing) <= math.pi / 4:
         return 'to the front'

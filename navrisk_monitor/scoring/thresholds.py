@@ -16,11 +16,12 @@ BUDGET = 60.0  # false alarms an hour of safe driving
 ERROR_SHARE = 0.125  # of the budget
 ALARM, ERROR = range(2)  # the columns of a Trace
 _LOWEST, _HIGHEST = 0.01, 0.98
+_LEAST_IMMINENCE = 0.25  # a collision that is less likely is not called imminent
 _ALWAYS = 2.0  # above any score
 
 
 class Thresholds(NamedTuple):
-    """Of the model's score."""
+    """Of the model's score, and of its probability of a collision within 1 s."""
 
     warn: float
     error: float
@@ -36,10 +37,9 @@ class Trace:
     def add(self, time: float, monitor: Monitor) -> None:
         """Take the monitor's latest verdict."""
         self._hold_time = monitor.parameters.hold_time
-        score = monitor.score if monitor.scene else math.nan
-        floor = monitor.floor if monitor.scene else 0.0
-        alarm, error = (_ALWAYS if floor >= risk else score for risk in (WARN_RISK, ERROR_RISK))
-        self._rows.append((time, alarm, error))
+        alarm = _ALWAYS if monitor.floor >= WARN_RISK else monitor.score
+        error = _ALWAYS if monitor.floor >= ERROR_RISK else monitor.imminence
+        self._rows.append((time, alarm, error) if monitor.scene else (time, math.nan, math.nan))
 
     def scores(self, length: int) -> Array:
         """As [step, ALARM or ERROR], after the hold."""
@@ -61,5 +61,5 @@ def for_budget(runs: Runs, budget: float) -> Thresholds:
     warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), _HIGHEST)
     # The braking check's own ERRORs come on top, as no threshold could remove them.
     allowed = ERROR_SHARE * budget + runs.false_alarm_rate(ERROR, _ALWAYS)
-    error = min(max(runs.threshold_for_budget(ERROR, allowed), warn + 0.1 * (1 - warn)), 0.995)
+    error = min(max(runs.threshold_for_budget(ERROR, allowed), _LEAST_IMMINENCE), _HIGHEST)
     return Thresholds(math.ceil(warn * 1e4) / 1e4, math.ceil(error * 1e4) / 1e4)

@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 
 from navrisk_monitor.core.model import Metadata
+from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
 from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
-from navrisk_monitor.scoring.thresholds import ALARM, ERROR, Thresholds
 from navrisk_monitor.tables import markdown
 
 
-def figures(test: Runs, thresholds: Thresholds) -> dict[str, Any]:
-    """As a model's metadata holds them."""
+def figures(test: Runs, risk: int) -> dict[str, Any]:
+    """As a model's metadata holds them. `risk` is the column that has the monitor's."""
     result: dict[str, Any] = {
         'collisions': len(test.collisions),
         'safe_hours': round(test.safe_hours, 2),
     }
-    for name, level in (('alarm', (ALARM, thresholds.warn)), ('error', (ERROR, thresholds.error))):
+    for name, level in (('alarm', (risk, WARN_RISK)), ('error', (risk, ERROR_RISK))):
         seconds = np.count_nonzero(test.alarm(*level)) * STEP
         result[name] = {
             'warned': [round(test.recall(*level, lead), 3) for lead in LEADS],
@@ -63,7 +63,7 @@ navrisk_monitor. It advises, and is no certified safety device.
 
 - **Made by** `{command}`
 - **Network:** {len(metadata.features)} features, ReLU layers of \
-{' and '.join(map(str, training['hidden_layers']))}, and Platt-scaled outputs.
+{' and '.join(map(str, training['hidden_layers']))}, Platt-scaled probabilities and a score.
 - **Data:** {training['rows']:,} moments from {training['episodes']:,} simulated episodes, {source}.
 - **Weighting:** {weighting['scheme']}, with λ = {weighting['strength']:g} and the costs {costs}.
 - **Thresholds:** set to {training['budget_per_hour']:g} false alarms an hour, on episodes of \

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.checks import Checks
 from navrisk_monitor.core.features import NAMES
 from navrisk_monitor.core.model import AT_HORIZON, HORIZON, OUTPUTS
 from navrisk_monitor.core.observer import Observation, Observer
@@ -15,21 +14,20 @@ from navrisk_monitor.scoring.track import Track
 from navrisk_monitor.sim import scenarios
 from navrisk_monitor.sim.episode import Episode
 from navrisk_monitor.sim.sampling import sampled
-from navrisk_monitor.training.labels import targets
-from navrisk_monitor.training.sensor_error import perturbed
+from navrisk_monitor.training.labels import lessons, targets
+from navrisk_monitor.training.sensor_error import moved, within
 
-Moment = tuple[float, Array, Checks]
+Moment = tuple[float, Array, bool]  # its time, its features, and whether the robot is active
 
 AUGMENTATION_ERROR = 0.04  # m
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
-_STALE = Checks(False, True, np.nan, np.nan, np.nan)
 
 
 def moment(time: float, seen: object) -> Moment:
     """What is kept of an Observation. Anything else stands for a STALE verdict."""
     if isinstance(seen, Observation):
-        return time, seen.forecast.features, seen.checks
-    return time, _NO_FEATURES, _STALE
+        return time, seen.forecast.features, seen.checks.active
+    return time, _NO_FEATURES, False
 
 
 class Examples(NamedTuple):
@@ -38,8 +36,8 @@ class Examples(NamedTuple):
     track: Track
     times: Array
     features: Array
-    checks: Array  # the fields of Checks; NaN where the verdict is STALE
     labels: Array
+    lessons: Array
     usable: Array  # the robot is active, and what follows is known
 
     @classmethod
@@ -53,9 +51,9 @@ class Examples(NamedTuple):
         """Label moments with what then happened."""
         times = np.array([row[0] for row in rows])
         features = np.concatenate([_NO_FEATURES[:0], *(row[1] for row in rows)])
-        checks = np.array([row[2] for row in rows], np.float32).reshape(-1, len(_STALE))
-        usable = (checks[:, 0] > 0) & (times <= known_until)
-        return cls(track, times, features, checks, targets(track, clearances, times), usable)
+        usable = np.array([row[2] for row in rows], bool) & (times <= known_until)
+        labels = targets(track, clearances, times)
+        return cls(track, times, features, labels, lessons(track, labels, times), usable)
 
 
 class Rows(NamedTuple):
@@ -63,12 +61,13 @@ class Rows(NamedTuple):
 
     features: Array
     labels: Array
+    lessons: Array
 
     @classmethod
     def of(cls, episodes: Iterable[Examples]) -> 'Rows':
         """The usable rows of all the episodes."""
-        parts = [(x.features[x.usable], x.labels[x.usable]) for x in episodes]
-        empty = _NO_FEATURES[:0], np.zeros((0, len(OUTPUTS)), bool)
+        parts = [(x.features[x.usable], x.labels[x.usable], x.lessons[x.usable]) for x in episodes]
+        empty = _NO_FEATURES[:0], np.zeros((0, len(OUTPUTS)), bool), np.zeros(0, np.float32)
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
     def column(self, name: str) -> Array:
@@ -84,7 +83,7 @@ def of_episode(episode: Episode, start: float | None = None, error: float = 0.0)
     samples = episode.samples(start or 0.0)
     if error:
         rng = np.random.default_rng([episode.scenario.seed, 2])
-        samples = [perturbed(sample, error, rng) for sample in samples]
+        samples = [moved(x, lambda shape: within(error, shape, rng)) for x in samples]
     seen = play(Observer(episode.scenario.parameters()), samples)
     ended = episode.collided or episode.arrived
     examples = Examples.of(

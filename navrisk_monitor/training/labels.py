@@ -11,6 +11,10 @@ from navrisk_monitor.scoring.track import Track, steps
 
 COSTS = {'collision': 10.0, 'near_miss': 5.0, 'path_deviation': 1.0}
 _CLOSER = 0.01  # m
+# How much a moment counts, by the seconds to its collision. Later an alarm is easy and of little
+# use, and earlier it is mostly a guess.
+_RUN_UP = (0.0, 0.8, 0.9, 1.5, 1.6, 2.3, 2.4), (0.05, 0.05, 1.0, 1.0, 0.15, 0.15, 0.0)
+_CLOSE_BUT_CLEAR = 0.3  # for a moment that is not safe time, and has no failure ahead either
 
 
 def targets(track: Track, clearances: Array, times: Array) -> Array:
@@ -28,6 +32,19 @@ def targets(track: Track, clearances: Array, times: Array) -> Array:
         'path_deviation': track.path_deviation[ahead],
     }
     return np.stack([failures[kind][:, : steps(time)].any(1) for kind, time in OUTPUTS], axis=1)
+
+
+def lessons(track: Track, labels: Array, times: Array) -> Array:
+    """For each time, how much it calls for an alarm (above 0) or against one (below 0)."""
+    collisions = np.append(np.flatnonzero(track.collision) * STEP, np.inf)
+    due = np.interp(collisions[np.searchsorted(collisions, times)] - times, *_RUN_UP)
+    collision, near_miss, deviation = labels[:, AT_HORIZON].T
+    soon, now = (labels[:, OUTPUTS.index(('near_miss', seconds))] for seconds in (2.0, 1.0))
+    lesser = (soon & ~now & ~collision) | (deviation & ~near_miss)
+    safe = track.safe().take(np.round(times / STEP).astype(int), mode='clip')
+    against = np.where(safe, 1.0, _CLOSE_BUT_CLEAR) * ~labels.any(1)
+    weights: Array = (due * collision + lesser - against).astype(np.float32)
+    return weights
 
 
 def worst_cost(labels: Array, costs: Mapping[str, float]) -> Array:

@@ -1,19 +1,21 @@
-"""Fits the ReLU network, and makes its outputs honest probabilities."""
+"""Fits ReLU networks, makes their outputs honest probabilities, and joins them into one."""
 
+import copy
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.linalg import block_diag
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from navrisk_monitor.core.samples import Array
 
-HIDDEN = (96, 48)
+HIDDEN = (48, 24)
 _BATCH = 512
 _LEARNING_RATE = 2e-3
-_DECAY = 3e-2
+_DECAY = 0.15
 _FEWEST_POSITIVES = 30
 
 
@@ -64,3 +66,17 @@ def recalibrate(network: MLPClassifier, features: Array, labels: Array) -> None:
             network.coefs_[-1][:, output] *= slope
             network.intercepts_[-1][output] *= slope
             network.intercepts_[-1][output] += platt.intercept_[0]
+
+
+def joined(forecaster: MLPClassifier, scorers: Sequence[MLPClassifier]) -> MLPClassifier:
+    """One network: the forecaster's outputs, and then the scorers' mean log-odds."""
+    parts, whole = [forecaster, *scorers], copy.deepcopy(forecaster)
+    first, *later = zip(*(x.coefs_ for x in parts), strict=True)
+    whole.coefs_ = [np.hstack(first), *(block_diag(*layer) for layer in later)]
+    whole.intercepts_ = [np.hstack(x) for x in zip(*(x.intercepts_ for x in parts), strict=True)]
+    mean = block_diag(np.eye(forecaster.n_outputs_), np.full((len(scorers), 1), 1 / len(scorers)))
+    for values in (whole.coefs_, whole.intercepts_):
+        values[-1] = (values[-1] @ mean).astype(np.float32)
+    whole.n_outputs_ += 1
+    whole.classes_ = np.arange(whole.n_outputs_)
+    return whole

@@ -1,11 +1,13 @@
 """The same samples, as a slightly different sensor might have sent them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 
 from navrisk_monitor.core.samples import Array, Echo, Sample, Scan
 
-USUAL_ERROR = 0.01  # m
+Shifts = Callable[[tuple[int, ...]], Array | float]  # in m, for ranges of that shape
 
 
 def within(error: float | Array, shape: tuple[int, ...], rng: Generator) -> Array:
@@ -14,15 +16,17 @@ def within(error: float | Array, shape: tuple[int, ...], rng: Generator) -> Arra
     return noise
 
 
-def perturbed(sample: Sample, error: float, rng: Generator) -> Sample:
-    """Each return moves by at most `error` metres. What was no return stays none."""
+def moved(sample: Sample, shifts: Shifts) -> Sample:
+    """Each return moves, but stays a return. What was no return stays none."""
     if isinstance(sample, Scan):
-        return sample._replace(ranges=_moved(sample, sample.ranges, error, rng))
+        return sample._replace(ranges=_moved(sample, sample.ranges, shifts))
     if isinstance(sample, Echo):
-        return sample._replace(range=float(_moved(sample, np.array(sample.range), error, rng)))
+        return sample._replace(range=float(_moved(sample, np.array(sample.range), shifts)))
     return sample
 
 
-def _moved(sample: Scan | Echo, ranges: Array, error: float, rng: Generator) -> Array:
-    inside = (ranges > max(sample.range_min, 0) + error) & (ranges < sample.range_max - error)
-    return np.where(inside, ranges + within(error, ranges.shape, rng), ranges).astype(np.float32)
+def _moved(sample: Scan | Echo, ranges: Array, shifts: Shifts) -> Array:
+    low, high = max(sample.range_min, 1e-3), 0.98 * sample.range_max
+    shifted = ranges + shifts(ranges.shape)
+    inside = (ranges > low) & (ranges < high) & (shifted > low) & (shifted < high)
+    return np.where(inside, shifted, ranges).astype(np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
-from navrisk_monitor.core.model import AT_HORIZON, OUTPUTS, Metadata, Model
+from navrisk_monitor.core.model import AT_HORIZON, Metadata, Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
@@ -20,7 +20,7 @@ from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring import thresholds
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
-from navrisk_monitor.scoring.track import Track
+from navrisk_monitor.scoring.track import Track, on_grid
 from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.training import card, examples, network
@@ -31,16 +31,18 @@ from navrisk_monitor.training.weights import Context, Weighting
 
 Result = TypeVar('Result')
 
-EPISODES = 40_000
-EPOCHS = 12
+EPISODES = 60_000
+EPOCHS = 8
+SCORERS = 3  # networks whose mean is the score; one alone follows the noise of its start
 WHOLE_EVERY = 5  # of the others, only the run-up to a collision is used
 # Each set's share of the episodes, and which of them count whole.
-SETS = {'fit': (0.88, WHOLE_EVERY), 'platt': (0.02, 1), 'thresholds': (0.05, 2), 'test': (0.05, 2)}
+SETS = {'fit': (0.9, WHOLE_EVERY), 'platt': (0.02, 1), 'thresholds': (0.04, 2), 'test': (0.04, 2)}
 # Features whose range marks what the model knows. Walls and controllers move none of them.
 FAMILIAR = ('speed', 'turn', 'radius', 'lone_share', 'changed_share')
 _RAREST = 1e-3
 _SEEDS_A_RUN = 10**10  # so that no run draws a benchmark's episodes
 _CHUNK = 100
+_RISK = 2  # the column of _traces after those of a Trace
 _OWN_SHARE, _OWN_WEIGHT = 0.25, 20.0  # the most that a user's recordings weigh: in all, and a row
 
 
@@ -76,52 +78,67 @@ def train(
     simulated = functools.partial(examples.simulated, recipe.mix)
     noisy = functools.partial(simulated, WHOLE_EVERY, augmentation=recipe.augmentation)
     rows = Rows.of(gather('fit', noisy))
-    if rows.labels[:, AT_HORIZON[0]].sum() < 2:
-        raise NavriskError('No episode ended in a collision to learn from. Raise --episodes.')
-    fitted, familiar = _fit(recipe, rows, Rows.of(recorded))
+    if not (rows.labels[:, AT_HORIZON[0]].any() and (rows.lessons < 0).any()):
+        raise NavriskError('The episodes lack a collision or safe driving. Raise --episodes.')
+    forecaster, scorers = _fit(recipe, rows, Rows.of(recorded))
+    familiar = {name: _limits(rows.column(name)) for name in FAMILIAR}
     held_out = Rows.of(gather('platt', functools.partial(simulated, 1)))
-    network.recalibrate(fitted, held_out.features, held_out.labels)
-    metadata = Metadata(_score_weights(recipe.costs), 0.5, 0.9, dict(recipe.costs), familiar, {})
-    with tempfile.TemporaryDirectory() as folder:
-        draft = Path(folder, 'draft.onnx')
-        export(fitted, metadata, held_out.features, draft)
-        traces = functools.partial(_traces, recipe.mix, Model(draft))
-    chosen = thresholds.for_budget(Runs.of(gather('thresholds', traces)), recipe.budget)
+    network.recalibrate(forecaster, held_out.features, held_out.labels)
+    fitted = network.joined(forecaster, scorers)
+
+    def judged(name: str, metadata: Metadata) -> Runs:
+        with tempfile.TemporaryDirectory() as folder:
+            draft = Path(folder, 'draft.onnx')
+            export(fitted, metadata, held_out.features, draft)
+            return Runs.of(gather(name, functools.partial(_traces, recipe.mix, Model(draft))))
+
+    metadata = Metadata(0.5, 0.5, dict(recipe.costs), familiar, {})
+    warn, error = thresholds.for_budget(judged('thresholds', metadata), recipe.budget)
+    metadata = replace(metadata, warn_threshold=warn, error_threshold=error)
     training: dict[str, Any] = {
         'seed': recipe.seed,
         'episodes': recipe.episodes,
         'epochs': recipe.epochs,
         'rows': len(rows.labels),
         'recorded_rows': sum(int(x.usable.sum()) for x in recorded),
-        'hidden_layers': list(network.HIDDEN),
+        'hidden_layers': [len(biases) for biases in fitted.intercepts_[:-1]],
         'weighting': recipe.weighting._asdict(),
         'augmentation': recipe.augmentation,
         'budget_per_hour': recipe.budget,
-        'test': card.figures(Runs.of(gather('test', traces)), chosen),
+        'test': card.figures(judged('test', metadata), _RISK),
     }
-    metadata = replace(
-        metadata, warn_threshold=chosen.warn, error_threshold=chosen.error, training=training
-    )
+    metadata = replace(metadata, training=training)
     export(fitted, metadata, held_out.features, path)
     return metadata
 
 
-def _fit(recipe: Recipe, rows: Rows, own: Rows) -> tuple[MLPClassifier, dict[str, list[float]]]:
+def _fit(recipe: Recipe, rows: Rows, own: Rows) -> tuple[MLPClassifier, list[MLPClassifier]]:
+    """The network that forecasts each failure, and those that tell when to raise the alarm."""
     # Every episode gave its collision, and only each nth its other moments.
     shares = np.where(rows.labels[:, AT_HORIZON[0]], 1 / WHOLE_EVERY, 1.0)
+    emphasis = np.ones(len(shares))
     if len(own.labels):
         each = np.clip(
             _OWN_SHARE / (1 - _OWN_SHARE) * shares.sum() / len(own.labels), 1, _OWN_WEIGHT
         )
-        shares = np.append(shares, np.full(len(own.labels), each))
+        shares, emphasis = (np.append(x, [each] * len(own.labels)) for x in (shares, emphasis))
         rows = Rows(*map(np.concatenate, zip(rows, own, strict=True)))
     context = Context(rows.column('speed'), rows.column('lone_share'), -rows.column('clearance'))
-    weights = shares * recipe.weighting.weights(worst_cost(rows.labels, recipe.costs), context)
-    with tqdm(desc='fit', total=recipe.epochs, unit='epoch', disable=None, leave=False) as bar:
-        fitted = network.fit(
-            *rows, weights / weights.mean(), recipe.epochs, recipe.seed, bar.update
+    consequence = recipe.weighting.weights(worst_cost(rows.labels, recipe.costs), context)
+    # For the score, consequence ranks the failures among themselves. The budget sets the rest.
+    failing, taught = rows.lessons > 0, rows.lessons != 0
+    emphasis *= np.abs(rows.lessons) * np.where(
+        failing, consequence / consequence[failing].mean(), 1
+    )
+    tasks = [(rows.features, rows.labels, shares * consequence)]
+    tasks += [(rows.features[taught], failing[taught], emphasis[taught])] * SCORERS
+    total, first = len(tasks) * recipe.epochs, len(tasks) * recipe.seed
+    with tqdm(desc='fit', total=total, unit='epoch', disable=None, leave=False) as bar:
+        forecaster, *scorers = (
+            network.fit(features, labels, weights / weights.mean(), recipe.epochs, seed, bar.update)
+            for seed, (features, labels, weights) in enumerate(tasks, first)
         )
-    return fitted, {name: _limits(rows.column(name)) for name in FAMILIAR}
+    return forecaster, scorers
 
 
 def _limits(values: Array) -> list[float]:
@@ -132,18 +149,17 @@ def _limits(values: Array) -> list[float]:
     return [round(x, 4) for x in (middle, low, middle + 1.1 * reach)]
 
 
-def _score_weights(costs: Mapping[str, float]) -> list[float]:
-    """The score is the expected cost over all horizons, as a share of the greatest."""
-    weights = np.array([costs[kind] for kind, _ in OUTPUTS])
-    return [round(x, 6) for x in (weights / weights.sum()).tolist()]
-
-
 def _traces(mix: Mix, model: Model, seeds: range) -> list[tuple[Track, Array]]:
     traces = []
     for episode, start in sampled(mix, SETS['test'][1], seeds, max(LEADS)):
         monitor, trace = Monitor(episode.scenario.parameters(), model), thresholds.Trace()
-        for time, _ in play(monitor, episode.samples(start or 0.0)):
+        risks = []
+        for time, verdict in play(monitor, episode.samples(start or 0.0)):
             trace.add(time, monitor)
+            risks.append((time, verdict.risk))
         track = episode.track() if start is None else episode.track().unsafe()
-        traces.append((track, trace.scores(len(track.driving))))
+        (times, values), length = np.reshape(risks, (-1, 2)).T, len(track.driving)
+        traces.append(
+            (track, np.column_stack([trace.scores(length), on_grid(times, values, length)]))
+        )
     return traces

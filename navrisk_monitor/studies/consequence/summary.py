@@ -28,7 +28,7 @@ def report(results: Mapping[str, Any]) -> str:
         f'fold {i}': {k: [v] for k, v in x.items()}
         for i, x in enumerate(primary['paired_folds'], 1)
     }
-    tables = [
+    tables: list[tuple[str, Mapping[str, Any], Sequence[str]]] = [
         (_counts(primary), primary['models'], (*_SAFETY, 'f1', 'auroc', 'ms_a_sample')),
         ('Ablation, with logistic regression', primary['ablation'], _SAFETY),
         (
@@ -47,7 +47,7 @@ def report(results: Mapping[str, Any]) -> str:
     for name, rows in results.get('scitos', {}).items():
         tables.append((f'SCITOS G5, {name.replace("_", " ")}', rows, (*_SAFETY, 'auroc')))
     left_out = [] if 'scitos' in results else ['SCITOS G5 is left out. For it, add --data FILE.']
-    return '\n\n'.join([*(f'{title}:\n\n{_table(*rest)}' for title, *rest in tables), *left_out])
+    return '\n\n'.join([*(f'{x[0]}:\n\n{_table(*x[1:])}' for x in tables), *left_out])
 
 
 def plot(results: Mapping[str, Any], out: Path) -> None:

@@ -86,7 +86,7 @@ def gather(setting: Setting, scale: float, workers: Workers) -> tuple[Windows, d
         'episodes': len(episodes),
         'steps': sum(len(x.steps) for _, x in episodes),
         'collisions': sum(x.collided for _, x in episodes),
-        'windows': len(failing),
+        'windows': len(windows.groups),
         'samples': 2 * int(size),
     }
     return windows.rows(np.sort(np.concatenate(chosen))), counts

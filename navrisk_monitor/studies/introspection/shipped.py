@@ -70,7 +70,7 @@ def run(scale: float, workers: Workers) -> dict[str, Any]:
             'false_alarms_per_hour': [round(runs.false_alarm_rate(x, WARN_RISK)) for x in (1, 0)],
         }
     rows = list(workers.map(_rows, starts(len(_EPISODES), 600), 'calibration'))
-    features, labels = map(np.concatenate, zip(*rows, strict=True))
+    features, labels, _ = map(np.concatenate, zip(*rows, strict=True))
     chances = Model().probabilities(features)
     return {
         'auroc': round(float(np.mean([kinds[x]['auroc'] for x in odd_input.KINDS])), 3),

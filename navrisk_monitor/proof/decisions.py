@@ -1,0 +1,105 @@
+"""Which of a model's decisions provably hold while its features vary as a sensor error makes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+from scipy.special import expit, logit
+
+from navrisk_monitor.core.features import NAMES
+from navrisk_monitor.core.model import IMMINENCE, SCORE, Model
+from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.observer import Observation, Observer
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Array, Sample
+from navrisk_monitor.core.verdict import Fault, Level, Verdict
+from navrisk_monitor.errors import ModelError
+from navrisk_monitor.proof.bounds import Layer, forward, output_bounds
+from navrisk_monitor.training.sensor_error import moved, within
+
+LEVELS = (Level.OK, Level.WARN, Level.ERROR)
+NOISY_TWINS = 4
+_ROUNDING = 1e-3  # of the log-odds; far more than the model's float32 arithmetic can differ by
+_BATCH = 1024
+
+
+class Counts(NamedTuple):
+    """Each has an entry for each of LEVELS."""
+
+    decisions: Array
+    proved: Array
+    flipped: Array  # a twin came to another decision, so no proof can exist
+
+
+class TwinnedMonitor(Monitor):
+    """A monitor with twins whose ranges are off by up to `error` m: all near, all far, or noisy."""
+
+    def __init__(self, parameters: Parameters, model: Model, error: float) -> None:
+        super().__init__(parameters, model)
+        self._error, self._rng = error, np.random.default_rng(0)
+        self._twins = [Observer(parameters) for _ in range(2 + NOISY_TWINS)]
+        self._layers = deciding_layers(model)
+        self._waiting: list[Array] = []
+        self._counts = np.zeros((len(Counts._fields), len(LEVELS)), int)
+
+    def update(self, sample: Sample) -> Verdict | None:
+        """Take one sample, and give each twin its version."""
+        near, far, *noisy = self._twins
+        seen = [
+            near.update(moved(sample, lambda _: -self._error)),
+            far.update(moved(sample, lambda _: self._error)),
+            *(x.update(moved(sample, lambda n: within(self._error, n, self._rng))) for x in noisy),
+        ]
+        return self._keep(super().update(sample), seen)
+
+    def tick(self, now: float) -> Verdict | None:
+        """Let time pass for all."""
+        return self._keep(super().tick(now), [twin.tick(now) for twin in self._twins])
+
+    def counts(self) -> Counts:
+        """Of the decisions so far that were made under way."""
+        self._settle()
+        return Counts(*self._counts)
+
+    def _keep(
+        self, verdict: Verdict | None, seen: list[Observation | Fault | None]
+    ) -> Verdict | None:
+        if verdict and (own := self.observation) and own.checks.active:
+            twins = [x if isinstance(x, Observation) else own for x in seen]
+            self._waiting.append(np.concatenate([x.forecast.features for x in (own, *twins)]))
+            if len(self._waiting) == _BATCH:
+                self._settle()
+        return verdict
+
+    def _settle(self) -> None:
+        features = np.reshape(self._waiting, (-1, 1 + len(self._twins), len(NAMES)))
+        self._waiting.clear()
+        levels = self._level(forward(self._layers, features))
+        least, most = output_bounds(self._layers, features.min(1), features.max(1))
+        proved = self._level(least - _ROUNDING) == self._level(most + _ROUNDING)
+        own, flipped = levels[:, 0], (levels != levels[:, :1]).any(1)
+        self._counts += [np.bincount(x, minlength=3) for x in (own, own[proved], own[flipped])]
+
+    def _level(self, log_odds: Array) -> Array:
+        """It never falls as either value rises, so the ends of their bounds decide."""
+        over = log_odds >= logit(self.thresholds)
+        return np.where(over[..., 1], Level.ERROR, over[..., 0])
+
+
+def deciding_layers(model: Model) -> list[Layer]:
+    """The model's network, with the log-odds of SCORE and of IMMINENCE as its outputs."""
+    graph = onnx.load_from_string(model.content).graph
+    values = {x.name: onnx.numpy_helper.to_array(x).astype(float) for x in graph.initializer}
+    weights, biases = (
+        [values[x.input[1]] for x in graph.node if x.op_type == kind and x.input[1] in values]
+        for kind in ('MatMul', 'Add')
+    )
+    layers = [(x, y.ravel()) for x, y in zip(weights, biases, strict=False)]
+    probes = np.random.default_rng(0).normal(0, 0.1, (50, len(NAMES))).astype(np.float32)
+    try:
+        same = np.allclose(expit(forward(layers, probes)), model.probabilities(probes), atol=1e-4)
+    except (ValueError, IndexError):
+        same = False
+    if not same:
+        raise ModelError(f'{model.path} is no plain ReLU network. Remake it: navrisk train')
+    return [*layers[:-1], (weights[-1][:, [SCORE, IMMINENCE]], layers[-1][1][[SCORE, IMMINENCE]])]
