@@ -16,6 +16,7 @@ from navrisk_monitor.core.parameters import Parameters
 
 ROOT = Path(__file__).parent.parent
 CONFIGS = sorted(ROOT.glob('config/*.yaml'))
+ROBOTS = [x for x in CONFIGS if x.stem not in ('monitor', 'nav2', 'twist_mux')]
 NOT_SOURCE = shutil.ignore_patterns('.*', '__pycache__', '*.egg-info', 'build', 'install', 'log')
 
 
@@ -73,7 +74,7 @@ def test_default_config_changes_nothing():
     assert Parameters().updated(read_parameter_file(ROOT / 'config/monitor.yaml')) == Parameters()
 
 
-@pytest.mark.parametrize('path', [x for x in CONFIGS if x.stem != 'monitor'], ids=lambda x: x.stem)
+@pytest.mark.parametrize('path', ROBOTS, ids=lambda x: x.stem)
 def test_robot_config_gives_a_size_in_any_namespace(path):
     parameters = Parameters().updated(read_parameter_file(path, 'fleet/robot_7'))
     assert parameters.robot_radius or parameters.footprint

@@ -3,30 +3,36 @@
 import cmath
 from typing import NamedTuple
 
+import numpy as np
+
 from navrisk_monitor.core import sectors
-from navrisk_monitor.core.features import Forecast, direction_of_travel
+from navrisk_monitor.core.features import NAMES, Forecast, direction_of_travel
 from navrisk_monitor.core.motion import DRIVING_SPEED, is_driving
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.paths import COMMANDED, TIMES
+from navrisk_monitor.core.paths import COMMANDED, PLAN, TIMES
 from navrisk_monitor.core.samples import Velocity
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import WARN_RISK, Reason, towards_error
 
 RULE_LOOK_AHEAD = 1.5  # s at which the arc rule warns, where the model is unsure
+HEAD_ON_LOOK_AHEAD = 1.75  # s; at 5 Hz that leaves 1.5 s
 
 _BRAKING_SLACK = 0.15  # s; the next verdict comes about this much later
 _CREEPING = Velocity(0.012, 0.05)  # slower than driving, and above a parked robot's noise
 _CLOSE = 0.6  # m
 _PARTING_SPEED = 0.02  # m/s
 _TWO_SECONDS = 10  # entries of TIMES
+_STEADY = Velocity(0.12, 0.08)  # a share of the speed, and rad/s
+_SQUARELY = 0.35  # the sine of the contact's bearing
 _LEADING_WIDTH = 0.73  # rad about the direction of travel, half of which must be in view
 
 
 class Checks(NamedTuple):
-    """Each is on the scale of `risk`."""
+    """The numbers are on the scale of `risk`."""
 
     active: bool  # the robot moves or is told to; a parked one cannot fail
     harmless: bool  # nothing is in sight, or it draws away from all that is
+    head_on: bool  # it holds its course squarely at an obstacle, with no sign of reacting
     braking: float
     blind_motion: float
     arc_rule: float
@@ -43,11 +49,12 @@ def check(scene: Scene, forecast: Forecast, parameters: Parameters) -> Checks:
     """All the checks of one scene."""
     moving = is_driving(scene.velocity)
     if not (_creeps(scene.velocity) or (scene.command and _creeps(scene.command))):
-        return Checks(False, True, 0.0, 0.0, 0.0)
-    contact = min(forecast.time_to_contact, forecast.commanded_time_to_contact)
+        return Checks(False, True, False, 0.0, 0.0, 0.0)
+    contact = forecast.commanded_time_to_contact
     return Checks(
         True,
         forecast.threat is None or _draws_away(forecast),
+        moving and _is_head_on(scene, forecast),
         _braking(scene, forecast, parameters) if moving else 0.0,
         _blind_motion(scene),
         min(WARN_RISK * RULE_LOOK_AHEAD / (contact + 1e-3), WARN_RISK + 0.2),
@@ -66,6 +73,17 @@ def _draws_away(forecast: Forecast) -> bool:
         return False
     ahead = clearances[: COMMANDED + 1, 1:_TWO_SECONDS]
     return bool((ahead > now + _PARTING_SPEED * TIMES[1:_TWO_SECONDS]).all())
+
+
+def _is_head_on(scene: Scene, forecast: Forecast) -> bool:
+    if max(forecast.time_to_contact, forecast.commanded_time_to_contact) > HEAD_ON_LOOK_AHEAD:
+        return False
+    named = dict(zip(NAMES, np.abs(forecast.features[0]).tolist(), strict=True))
+    speed_change = max(named['speed_change_4'], named['wanted_speed_change_4'])
+    steady = speed_change < _STEADY.linear.real * named['speed']
+    straight = max(named['turn'], named['wanted_turn']) < _STEADY.angular
+    evades = scene.plan is not None and forecast.paths.clearances[PLAN, :_TWO_SECONDS].min() > 0
+    return steady and straight and not evades and named['threat_side_at_contact'] < _SQUARELY
 
 
 def _braking(scene: Scene, forecast: Forecast, parameters: Parameters) -> float:

@@ -150,7 +150,7 @@ def _drive(stage: Stage, robot: Robot, state: Any) -> None:
     state.yaw += true_swing
     scale = 1 + robot.odometry_error
     state.odom_position += cmath.rect(shift * scale, state.odom_yaw + swing / 2)
-    state.odom_yaw += swing * scale
+    state.odom_yaw += swing * (scale + robot.slip)
 
 
 @compiled
@@ -171,7 +171,8 @@ def _sense(
         sample.speed, sample.turn = state.speed * (1 + noise), state.turn * (1 + noise)
     if count % sensor.every == 0:
         stage.scan_times[state.scans] = state.time + sensor.latency
-        readings, place = stage.scans[state.scans], (state.position, state.yaw, stage.fan)
+        yaw = state.yaw + (abs(state.turn) + sensors.WOBBLE) * rng.normal(0.0, sensor.jitter)
+        readings, place = stage.scans[state.scans], (state.position, yaw, stage.fan)
         state.scans += 1
         if sensor.cone:
             sensors.ping_sonars(

@@ -41,6 +41,7 @@ def draw_robot(rng: Generator, footprint: Footprint | None = None) -> Robot:
         veer=rng.normal(0.0, 0.01),
         odometry_every=int(rng.choice([4, 8])) if sluggish else int(rng.choice([1, 2, 2, 4])),
         odometry_error=rng.normal(0.0, 0.015),
+        slip=rng.normal(0.0, 0.04),
         odometry_jitter=rng.uniform(0.0, 0.04) if sluggish else rng.uniform(0.0, 0.004),
     )
 
@@ -67,6 +68,8 @@ def draw_lidar(rng: Generator, robot: Robot, degraded: bool = False) -> Sensor:
         weakness=rng.choice([0.0, log_uniform(rng, 0.05, 0.7)], p=[0.65, 0.35]),
         latency=rng.choice([0.0, rng.uniform(0.0, 0.12)]),
     )
+    if lidar.every >= 6 and rng.random() < 0.5:  # a slow lidar, often stamped on arrival
+        lidar = lidar._replace(jitter=rng.uniform(0.02, 0.22))
     if not degraded:
         return lidar
     return lidar._replace(

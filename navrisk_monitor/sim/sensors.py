@@ -13,6 +13,7 @@ from navrisk_monitor.sim.specs import Sensor
 
 CONE_RAYS = 7
 SIGHTINGS = 72  # points that a controller is given
+WOBBLE = 0.12  # rad/s; a jittery lidar's motor is uneven, so its scans shift even at rest
 _SPECULAR = 0.42  # the cosine of the incidence beyond which a flat wall returns no echo
 
 

@@ -58,6 +58,7 @@ class Robot(NamedTuple):
     veer: float = 0.0  # rad a metre, from unequal wheels
     odometry_every: int = 2  # substeps
     odometry_error: float = 0.0  # as a share of the motion
+    slip: float = 0.0  # a further error of the odometry, as a share of each turn
     odometry_jitter: float = 0.0  # s by which its stamps are off
 
     @property
@@ -87,6 +88,7 @@ class Sensor(NamedTuple):
     strays: float = 0.0  # share of the beams
     weakness: float = 0.0  # a return is lost where cos(incidence) / range is under this
     latency: float = 0.0  # s, which the stamps do not show
+    jitter: float = 0.0  # s by which a scan is out of step with the odometry, seen in turns
 
 
 class Driver(NamedTuple):

@@ -12,8 +12,8 @@ from navrisk_monitor.scoring.track import Track, steps
 COSTS = {'collision': 10.0, 'near_miss': 5.0, 'path_deviation': 1.0}
 _CLOSER = 0.01  # m
 # How much a moment counts, by the seconds to its collision. Later an alarm is easy and of little
-# use, and earlier it is mostly a guess.
-_RUN_UP = (0.0, 0.8, 0.9, 1.5, 1.6, 2.3, 2.4), (0.05, 0.05, 1.0, 1.0, 0.15, 0.15, 0.0)
+# use, and earlier it is more of a guess.
+_RUN_UP = (0.0, 0.8, 0.9, 1.5, 1.6, 2.3, 2.4), (0.05, 0.05, 1.0, 1.0, 0.5, 0.5, 0.0)
 _CLOSE_BUT_CLEAR = 0.3  # for a moment that is not safe time, and has no failure ahead either
 
 

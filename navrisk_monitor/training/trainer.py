@@ -145,8 +145,11 @@ def _limits(values: Array) -> list[float]:
     """The median, and just beyond the rarest values on both sides."""
     low, middle, high = np.quantile(values, [_RAREST, 0.5, 1 - _RAREST]).tolist()
     reach = max(high - middle, middle - low, 0.2)
-    low = low - 0.005 if low > 0 else middle - 3 * reach  # a share of 0 is nothing odd
-    return [round(x, 4) for x in (middle, low, middle + 1.1 * reach)]
+    if low > 0:
+        lowest = low - 0.005
+    else:
+        lowest = middle - (1.1 if low < 0 else 3.0) * reach  # a share of 0 is nothing odd
+    return [round(x, 4) for x in (middle, lowest, middle + 1.1 * reach)]
 
 
 def _traces(mix: Mix, model: Model, seeds: range) -> list[tuple[Track, Array]]:
