@@ -14,7 +14,7 @@ from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.sim.episode import in_order
 from navrisk_monitor.sim.worlds import disc, wall
 
-quick = settings(max_examples=12, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=12)
 DRIVE = Drive(wall(3 - 2j, 3 + 2j) + wall(-1 + 1.1j, 2 + 1.1j) + disc(1 - 0.9j, 0.2))
 
 

@@ -158,7 +158,7 @@ nonsense = st.sampled_from([math.nan, math.inf, -math.inf, 0.0, -1.0, 1e-30, 3e3
 
 
 @pytest.mark.filterwarnings('error')
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150)
 @given(st.integers(0, 6), st.lists(st.tuples(st.integers(0, 99), nonsense), min_size=1, max_size=4))
 def test_no_malformed_message_raises_or_hides_a_wall(kind, damage):
     drive = Drive(linear=2.0, seconds=1.35)

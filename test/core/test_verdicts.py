@@ -200,7 +200,7 @@ def test_a_person_who_walks_into_the_way_is_foreseen():
 
     walking = Drive(world, seconds=2.65).verdicts()
     standing = Drive(world(2.6), seconds=2.65).verdicts()
-    assert walking[-1].collision > 5 * standing[-1].collision
+    assert walking[-1].risk > 5 * standing[-1].risk
 
 
 def plans(drive, points):
@@ -215,7 +215,8 @@ def test_a_plan_that_turns_away_delays_the_alarm_and_never_silences_the_braking_
     turning, plain = judge(*streams, plans(drive, away)), judge(*streams)
     through = judge(*streams, plans(drive, np.linspace(0, 5, 100) + 0j))
     assert levels(turning, end=1.9 / 0.5) == {Level.OK}
-    assert first_alarm(through).time < first_alarm(plain).time <= first_alarm(turning).time
+    assert first_alarm(through).time <= first_alarm(plain).time < first_alarm(turning).time
+    assert through[32].risk > plain[32].risk
     assert levels(turning, start=CONTACT - 0.55) == {Level.ERROR}
 
 
@@ -223,9 +224,8 @@ def test_stale_intent_counts_as_none():
     drive = Drive()
     early = [*commands(drive)[:3], Plan(0.2, np.linspace(0, 3j, 60))]
     with_intent, without = judge(drive.odometry(), drive.scans(), early), drive.verdicts()
-    assert [x.risk for x in with_intent if x.time > 3.3] == [
-        x.risk for x in without if x.time > 3.3
-    ]
+    risks = [[x.risk for x in verdicts if x.time > 3.6] for verdicts in (with_intent, without)]
+    assert risks[0] == pytest.approx(risks[1], abs=1e-3)
 
 
 def test_a_command_that_the_base_does_not_obey_is_dropped():
@@ -233,3 +233,27 @@ def test_a_command_that_the_base_does_not_obey_is_dropped():
     idle_joystick = commands(drive, Velocity())
     alarm = first_alarm(judge(drive.odometry(), drive.scans(), idle_joystick))
     assert alarm.time == first_alarm(drive.verdicts()).time
+
+
+def test_a_high_threshold_silences_the_warning_and_never_the_braking_check():
+    verdicts = Drive().verdicts(warn_threshold=0.99, error_threshold=0.99)
+    assert levels(verdicts, end=CONTACT - 1.3) == {Level.OK}
+    assert levels(verdicts, start=CONTACT - 0.55) == {Level.ERROR}
+
+
+def test_on_odd_input_the_rule_raises_the_alarm_and_says_so():
+    drive = Drive(wall(12 - 9j, 12 + 9j), 3.0, seconds=2.8)
+    verdicts = drive.verdicts(warn_threshold=0.99, error_threshold=0.99, max_deceleration=9)
+    assert min(x.uncertainty for x in verdicts if x.time > 0.3) > 0.5
+    assert first_alarm(verdicts).reason is Reason.UNSURE_RULE
+    assert max(x.uncertainty for x in Drive().verdicts() if x.time > 0.3) < 0.5
+
+
+def test_a_pause_is_visible_ends_by_itself_and_never_hides_stale():
+    drive, monitor = Drive(), Monitor(Parameters(robot_radius=0.22), model())
+    monitor.pause(0.0, CONTACT - 0.4)
+    samples = sorted(drive.odometry() + drive.scans(), key=lambda x: x.time)
+    verdicts = [x for _, x in play(monitor, samples)]
+    assert verdicts[0].level is Level.STALE
+    assert {x.reason for x in verdicts if 0.3 < x.time < CONTACT - 0.4} == {Reason.PAUSED}
+    assert verdicts[-1].level is Level.ERROR

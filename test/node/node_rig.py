@@ -96,7 +96,7 @@ class Rig(ExitStack):
 
     def call(self, kind, service, **request):
         if service not in self._clients:
-            name = f'navrisk_monitor/{service}'
+            name = service if service.startswith('/') else f'navrisk_monitor/{service}'
             self._clients[service] = self.robot.node.create_client(kind, name)
         client = self._clients[service]
         self.until(client.service_is_ready)

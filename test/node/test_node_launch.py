@@ -8,6 +8,7 @@ import pytest
 
 launch_pytest = pytest.importorskip('launch_pytest', reason='launch_pytest comes only with ROS 2')
 
+from geometry_msgs.msg import Twist  # noqa: E402
 from launch import LaunchDescription  # noqa: E402
 from launch.actions import IncludeLaunchDescription  # noqa: E402
 from launch.launch_description_sources import PythonLaunchDescriptionSource  # noqa: E402
@@ -77,3 +78,11 @@ def test_launched_node_can_read_the_shared_tree(rig, arguments):
     rig.latch_mounts(parked(), '/tf_static')
     rig.play(parked())
     assert rig.ok().values['reason'] == 'clear'
+
+
+@pytest.mark.launch(fixture=launched)
+@pytest.mark.parametrize('arguments', [{'upstream_cmd_vel_topic': 'cmd_vel_stack'}], indirect=True)
+def test_naming_the_upstream_command_also_starts_the_halt(rig, arguments):
+    zeros = rig.listen(Twist, 'navrisk/halt')
+    rig.until(lambda: zeros)
+    assert rig.parameter('upstream_cmd_vel_topic') == 'cmd_vel_stack'

@@ -94,7 +94,7 @@ def test_only_valid_changes_of_live_parameters_are_taken(rig):
         ('reaction_time', 99),
         ('reaction_time', 'soon'),
         ('reaction_time', None),
-        ('error_threshold', 0.5),
+        ('error_threshold', 1.5),
     ):
         result = change(rig, name, value)
         assert not result.successful

@@ -1,0 +1,83 @@
+"""The monitor for scripts and notebooks, with no ROS. docs/python.md shows it in use."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Command, Echo, Mount, Odom, Plan, Pose, Scan, Velocity
+from navrisk_monitor.core.verdict import Level, Reason, Verdict
+from navrisk_monitor.errors import NavriskError, ParameterError
+from navrisk_monitor.replay.run import verdicts_of
+
+__all__ = ['ArrayMonitor', 'Level', 'NavriskError', 'Reason', 'Verdict', 'replay']
+
+
+def replay(bag: str | Path, namespace: str | None = None, **parameters: Any) -> list[Verdict]:
+    """A bag's alerts. Parameters that are not given are found in the bag."""
+    return [verdict for verdict, _ in verdicts_of(Path(bag).expanduser(), parameters, namespace)]
+
+
+class ArrayMonitor:
+    """Takes the node's parameters. Feed it in the order of time, in SI units and REP 103 axes."""
+
+    def __init__(self, **parameters: Any) -> None:
+        checked = Parameters().updated(parameters)
+        self._monitor, self._mounts = Monitor(checked), checked.mounts()
+        self._latest = Verdict(0.0, Level.STALE, Reason.STARTING, subject=checked.odom_topic)
+
+    def odometry(
+        self, time: float, x: float, y: float, yaw: float, speed: complex = 0, turn_rate: float = 0
+    ) -> None:
+        """The base's pose. Without a speed and a turn rate, they come from the poses."""
+        velocity = Velocity(complex(speed), float(turn_rate))
+        self._monitor.update(Odom(float(time), Pose(complex(x, y), float(yaw)), velocity))
+
+    def command(self, time: float, speed: complex, turn_rate: float) -> None:
+        """What the base was told. A speed to the left is the imaginary part."""
+        self._monitor.update(Command(float(time), Velocity(complex(speed), float(turn_rate))))
+
+    def plan(self, time: float, points: npt.ArrayLike) -> None:
+        """The path being followed, as rows of x and y in the odometry's frame."""
+        rows = np.asarray(points, float)
+        if rows.ndim != 2 or rows.shape[1] != 2:
+            raise ParameterError(f'The plan has the shape {rows.shape}. Give rows of x and y.')
+        self._monitor.update(Plan(float(time), rows[:, 0] + 1j * rows[:, 1]))
+
+    def scan(
+        self,
+        time: float,
+        ranges: npt.ArrayLike,
+        angle_min: float,
+        angle_increment: float,
+        range_min: float = 0.0,
+        range_max: float = math.inf,
+        topic: str = 'scan',
+    ) -> Verdict:
+        """One sweep, with the fields of a LaserScan. Returns the verdict in force."""
+        values, mount = np.asarray(ranges, np.float32), self._mounts.get(topic, Mount())
+        if values.ndim != 1:
+            raise ParameterError(f'The ranges have the shape {values.shape}. Give one scan a call.')
+        scan = Scan(
+            float(time), topic, values, angle_min, angle_increment, range_min, range_max, mount
+        )
+        self._latest = self._monitor.update(scan) or self._monitor.tick(scan.time) or self._latest
+        return self._latest
+
+    def sonar(
+        self, time: float, topic: str, distance: float, field_of_view: float, range_max: float
+    ) -> None:
+        """One reading of a sonar that `sensor_mounts` places. `tick` gives the verdicts."""
+        if topic not in self._mounts:
+            raise ParameterError(f"'{topic}' has no place. Add '{topic} X Y YAW' to sensor_mounts.")
+        limits, mount = (0.0, range_max), self._mounts[topic]
+        self._monitor.update(Echo(float(time), topic, distance, field_of_view, *limits, mount))
+
+    def tick(self, time: float) -> Verdict:
+        """The verdict in force, which turns STALE when an input has stopped."""
+        self._latest = self._monitor.tick(float(time)) or self._latest
+        return self._latest

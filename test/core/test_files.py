@@ -1,0 +1,85 @@
+"""Parameter files and model files, as users really have them."""
+
+import json
+
+import onnx
+import pytest
+
+from navrisk_monitor.core.model import METADATA_KEY, Model, shipped_model
+from navrisk_monitor.core.parameter_file import format_parameter_file, read_parameter_file
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.errors import ModelError, ParameterError
+
+
+def read(tmp_path, content, namespace=None):
+    (tmp_path / 'robot.yaml').write_bytes(content.encode() if isinstance(content, str) else content)
+    return Parameters().updated(read_parameter_file(tmp_path / 'robot.yaml', namespace))
+
+
+@pytest.mark.parametrize(
+    'content',
+    [
+        '/**:\n  ros__parameters:\n    robot_radius: 1\n',
+        '\ufeffnavrisk_monitor:\r\n  ros__parameters:\r\n    robot_radius: 1.0\r\n',
+        'robot1:\n  navrisk_monitor:\n    ros__parameters: {robot_radius: 1e0, use_sim_time: true}',
+        'amcl:\n  ros__parameters: {a: 1}\n/**:\n  ros__parameters: {robot_radius: 1, range_topics: }',
+        "/**:\n  ros__parameters: {robot_radius: 1, range_topics: [''], blind_sectors: []}",
+    ],
+)
+def test_every_spelling_gives_the_same_parameters(tmp_path, content):
+    assert read(tmp_path, content) == Parameters(robot_radius=1.0)
+
+
+@pytest.mark.parametrize(
+    ('content', 'remedy'),
+    [
+        ('robot_radius: 0.2', 'ros__parameters'),
+        ('/**:\n\tros__parameters: {}', 'line 2'),
+        ('/**:\n  ros__parameters:\n    robot_radius: 0,2', 'must be a number'),
+        ('/**:\n  ros__parameters:\n    scan_topic: a', "Did you mean 'scan_topics'"),
+        ('/**:\n  ros__parameters:\n    footprint: "[[0, 0], [1, 1]]"', 'corners'),
+        ('/**:\n  ros__parameters:\n    upstream_cmd_vel_topic: /cmd_vel', "twist_mux's input"),
+        (
+            '/a/navrisk_monitor: {ros__parameters: }\n/b/navrisk_monitor: {ros__parameters: }',
+            'Choose',
+        ),
+        (b'# caf\xe9\n/**:\n  ros__parameters: {}', 'UTF-8'),
+    ],
+)
+def test_a_bad_file_names_its_remedy(tmp_path, content, remedy):
+    with pytest.raises(ParameterError, match=remedy):
+        read(tmp_path, content)
+
+
+def test_written_text_comes_back_as_text(tmp_path):
+    values = {'robot_id': 'yes: #1', 'scan_topics': ['on', '1e3'], 'range_topics': []}
+    assert read(tmp_path, format_parameter_file(values)) == Parameters(**values)
+
+
+@pytest.mark.parametrize(
+    ('change', 'remedy'),
+    [
+        ({'format_version': 2}, 'Upgrade navrisk_monitor'),
+        ({'features': ['speed']}, 'other features'),
+        ({'warn_threshold': 7}, 'damaged'),
+        ({'colour': 'red'}, 'not a navrisk model'),
+    ],
+)
+def test_a_model_that_does_not_fit_is_refused(tmp_path, change, remedy):
+    graph = onnx.load(shipped_model())
+    stored = json.loads(Model().metadata.to_json()) | change
+    onnx.helper.set_model_props(graph, {METADATA_KEY: json.dumps(stored)})
+    onnx.save(graph, tmp_path / 'model.onnx')
+    with pytest.raises(ModelError, match=remedy):
+        Model(tmp_path / 'model.onnx')
+
+
+def test_a_model_cut_off_is_refused(tmp_path):
+    (tmp_path / 'model.onnx').write_bytes(shipped_model().read_bytes()[:5000])
+    with pytest.raises(ModelError, match='not a readable ONNX'):
+        Model(tmp_path / 'model.onnx')
+
+
+def test_the_shipped_model_is_small_and_saw_no_recording():
+    assert shipped_model().stat().st_size < 2e6
+    assert Model().metadata.training['recorded_rows'] == 0
