@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navrisk_monitor.benchmark.trial import (
+    BLIND,
     FIRST_RULE,
     MONITOR,
     UNCERTAINTY,
@@ -56,6 +57,7 @@ def compare(calibration: Runs, test: Runs, ablated: bool) -> dict[str, Any]:
     tuned |= {rule: best_setting(calibration, (rule,)) for rule in RULES}
     best = min(RULES, key=lambda rule: calibration.false_alarm_rate(*tuned[rule]))
     monitor, rule = _false_alarms(test, tuned['monitor']), _false_alarms(test, tuned[best])
+    blind = test.scores[BLIND, alarm_units(test.alarm(*tuned['monitor']), test.safe)] == 1
     known = test.scores[UNCERTAINTY, test.safe]
     return {
         'collisions': len(test.collisions),
@@ -65,6 +67,7 @@ def compare(calibration: Runs, test: Runs, ablated: bool) -> dict[str, Any]:
         'best_rule': best,
         'false_alarm_ratio': ratio(monitor[0], rule[0]),
         'alarm_time_ratio': ratio(monitor[1], rule[1]),
+        'false_alarms_from_blind_motion': int(blind.sum()),
         'at_equal_false_alarms': {
             name: _early(calibration, test, calibration.false_alarm_rate(*tuned[name]))
             for name in (best, 'monitor')

@@ -152,7 +152,9 @@ class _Outlines:
         for geometry in self.scenes[step]:
             if id(geometry) not in self._lines:
                 line = geometry.boundary if isinstance(geometry, shapely.Polygon) else geometry
-                self._lines[id(geometry)] = line.simplify(_OUTLINE_TOLERANCE, False)
+                self._lines[id(geometry)] = line.simplify(
+                    _OUTLINE_TOLERANCE, preserve_topology=False
+                )
         return np.array([self._lines[id(geometry)] for geometry in self.scenes[step]])
 
 

@@ -10,10 +10,11 @@ from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Command, Plan, Sample
 from navrisk_monitor.core.stream import play
+from navrisk_monitor.core.verdict import Reason
 from navrisk_monitor.scoring.track import Track, held, on_grid
 
-# The contenders, in the order of the columns. The rules' settings follow these.
-MONITOR, UNCERTAINTY, WITHOUT_PLAN, WITHOUT_INTENT, FIRST_RULE = range(5)
+# The columns: the contenders, and two remarks on the monitor. The rules' settings follow these.
+MONITOR, UNCERTAINTY, BLIND, WITHOUT_PLAN, WITHOUT_INTENT, FIRST_RULE = range(6)
 _SILENT = np.full(len(rules.SETTINGS), -np.inf, np.float32)
 
 
@@ -24,9 +25,11 @@ def trial(
     monitor = Monitor(parameters, model)
     rows, rule_rows = [], []
     for time, verdict in play(monitor, samples):
-        rows.append((time, verdict.risk, verdict.uncertainty))
+        rows.append(
+            (time, verdict.risk, verdict.uncertainty, verdict.reason is Reason.BLIND_MOTION)
+        )
         rule_rows.append(rules.all_scores(monitor.scene) if monitor.scene else _SILENT)
-    table = np.array(rows).reshape(-1, 3)
+    table = np.array(rows).reshape(-1, 4)
     times, length = table[:, 0], len(track.driving)
     own = on_grid(times, table[:, 1:], length)
     rule_scores = np.array(rule_rows, np.float32).reshape(-1, len(_SILENT))

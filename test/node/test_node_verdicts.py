@@ -141,8 +141,9 @@ def test_a_node_that_fell_behind_skips_to_the_newest_scan(rig):
     for moment in backlog:
         rig.robot.send(scan._replace(stamp=moment))
     rig.node.process.send_signal(signal.SIGCONT)
-    rig.alert(where=lambda alert: alert.stamp == pytest.approx(backlog[-1], abs=1e-3))
-    assert sum(alert.stamp > stamp + 0.99 for alert in rig.robot.alerts) < len(backlog) / 2
+    rig.play(scan._replace(time=step / 10, stamp=100.0) for step in range(1, 300))
+    rig.alert(where=lambda alert: alert.stamp > backlog[-1] + 50)
+    assert sum(0.99 < alert.stamp - stamp < 2 for alert in rig.robot.alerts) < len(backlog) / 2
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM])

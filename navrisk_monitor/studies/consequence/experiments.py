@@ -13,6 +13,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 from navrisk_monitor.core.model import KINDS
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.window import STEPS
+from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.studies.consequence import windows as source
 from navrisk_monitor.studies.consequence.classifiers import FOREST, LINEAR, OURS, PAPERS, Fitted
@@ -37,7 +38,7 @@ _AHEAD = 9  # rows of SCITOS in a second
 
 def run(data: Scitos | None, scale: float, workers: Workers) -> dict[str, Any]:
     """Every figure is [mean, standard deviation] over the folds."""
-    results: dict[str, Any] = {}
+    results: dict[str, Any] = {'scitos': _scitos(data, workers)} if data else {}
     for name, setting, experiment in (
         ('primary', source.PRIMARY, _primary),
         ('with_collisions', source.WITH_COLLISIONS, _ablation),
@@ -48,8 +49,6 @@ def run(data: Scitos | None, scale: float, workers: Workers) -> dict[str, Any]:
         results[name] = {'counts': counts, **_over_folds(each)}
         if name == 'primary':
             results[name]['paired_folds'] = [_paired(x['ablation']) for x in each]
-    if data:
-        results['scitos'] = _scitos(data, workers)
     return results
 
 
@@ -177,6 +176,8 @@ def _scitos(data: Scitos, workers: Workers) -> dict[str, Any]:
         (train[(train < test[0] - gap) | (train > test[-1] + gap)], test)
         for train, test in KFold(FOLDS).split(features)
     ]
+    if any(costs[train, 1:].any(1).all() for train, _ in in_time):
+        raise ParameterError('The robot never drives on for a second. Keep the rows in time order.')
     tasks = {'same_step': (costs[:, 0], list(shuffled)), 'ahead': (costs[:, 1:].max(1), in_time)}
     return {
         name: _over_folds(workers.map(functools.partial(_scitos_fold, features, cost), folds, name))
