@@ -24,7 +24,6 @@ from navrisk_monitor.core.verdict import (
 )
 
 UNSURE = 0.5  # the uncertainty from which the geometric rule can raise the alarm too
-HEAD_ON_SCORE = 0.7  # a least score and no fixed risk, so that a higher threshold can silence it
 _HIGHEST_WARNING = ERROR_RISK - 0.01
 _FORECAST_REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)
 
@@ -103,7 +102,9 @@ class Monitor:
         heeded = checks.active and (not checks.harmless or reason is Reason.PATH_DEVIATION)
         self.score, self.imminence = (score, outputs[IMMINENCE]) if heeded else (0.0, 0.0)
         if checks.head_on:
-            self.score, reason = max(self.score, HEAD_ON_SCORE), Reason.COLLISION
+            # A least score and no fixed risk, so that a raised warn_threshold can silence it.
+            least = self.model.metadata.warn_threshold + 1e-3
+            self.score, reason = max(self.score, least), Reason.COLLISION
         self.floor, checked = checks.worst(uncertainty >= UNSURE)
         risk, imminent = self._warning(), towards_error(self.imminence / self.thresholds[1])
         if imminent > risk:

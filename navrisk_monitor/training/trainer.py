@@ -92,7 +92,8 @@ def train(
             export(fitted, metadata, held_out.features, draft)
             return Runs.of(gather(name, functools.partial(_traces, recipe.mix, Model(draft))))
 
-    metadata = Metadata(0.5, 0.5, dict(recipe.costs), familiar, {})
+    # A head-on course scores the model's own threshold, so the draft's is above any to be chosen.
+    metadata = Metadata(0.99, 0.5, dict(recipe.costs), familiar, {})
     warn, error = thresholds.for_budget(judged('thresholds', metadata), recipe.budget)
     metadata = replace(metadata, warn_threshold=warn, error_threshold=error)
     training: dict[str, Any] = {
