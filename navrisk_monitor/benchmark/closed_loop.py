@@ -123,7 +123,8 @@ def _drive_all(guards: list[GuardMaker], seeds: range) -> Array:
 def _both_finish(guarded: Array, free: Array) -> Array:
     """The time lost, and the time with no guard, on the missions that both finish."""
     times: Array = np.array([guarded[SECONDS] - free[SECONDS], free[SECONDS]])
-    return times * guarded[ARRIVED] * free[ARRIVED]
+    times *= guarded[ARRIVED] * free[ARRIVED]
+    return times
 
 
 def _report(guarded: Array, free: Array) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Which of a model's decisions provably hold while its features vary as a sensor error makes them."""
+"""Which of a model's decisions provably hold under the spread that a sensor error causes."""
 
 from typing import NamedTuple
 

@@ -17,6 +17,8 @@ _NANOSECONDS = 1e17
 def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
     """Each bag's times as written, or None for a bag that the file does not speak of."""
     rows, delimiter = _read_rows(path)
+    if not rows:
+        raise ParameterError(f"{path} is empty. For no contacts, write the header 'time' alone.")
     header = next((i for i, (_, row) in enumerate(rows) if _time_column(row) is not None), None)
     names = ['time'] if header is None else [name.lower() for name in rows[header][1]]
     column = _time_column(names) or 0

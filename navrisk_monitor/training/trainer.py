@@ -146,10 +146,8 @@ def _limits(values: Array) -> list[float]:
     """The median, and just beyond the rarest values on both sides."""
     low, middle, high = np.quantile(values, [_RAREST, 0.5, 1 - _RAREST]).tolist()
     reach = max(high - middle, middle - low, 0.2)
-    if low > 0:
-        lowest = low - 0.005
-    else:
-        lowest = middle - (1.1 if low < 0 else 3.0) * reach  # a share of 0 is nothing odd
+    below = 1.1 if low < 0 else 3.0  # a share of 0 is nothing odd
+    lowest = low - 0.005 if low > 0 else middle - below * reach
     return [round(x, 4) for x in (middle, lowest, middle + 1.1 * reach)]
 
 

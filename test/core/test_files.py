@@ -22,7 +22,7 @@ def read(tmp_path, content, namespace=None):
         '/**:\n  ros__parameters:\n    robot_radius: 1\n',
         '\ufeffnavrisk_monitor:\r\n  ros__parameters:\r\n    robot_radius: 1.0\r\n',
         'robot1:\n  navrisk_monitor:\n    ros__parameters: {robot_radius: 1e0, use_sim_time: true}',
-        'amcl:\n  ros__parameters: {a: 1}\n/**:\n  ros__parameters: {robot_radius: 1, range_topics: }',
+        'b: {ros__parameters: {a: 1}}\n/**: {ros__parameters: {robot_radius: 1, range_topics: }}',
         "/**:\n  ros__parameters: {robot_radius: 1, range_topics: [''], blind_sectors: []}",
     ],
 )

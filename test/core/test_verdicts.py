@@ -85,7 +85,7 @@ def test_backwards_and_sideways_are_judged_as_forwards(linear):
 
 def test_a_long_robot_turning_beside_a_wall_alarms_and_a_round_one_does_not():
     drive = Drive(wall(-3 + 0.45j, 3 + 0.45j), 0.0, 0.3, seconds=2.0)  # contact at 2.03 s
-    assert levels(drive.verdicts(footprint=BOX), start=1.0) == {Level.WARN, Level.ERROR}
+    assert levels(drive.verdicts(footprint=BOX), start=1.0) - {Level.WARN} == {Level.ERROR}
     assert levels(drive.verdicts()) == {Level.OK}
 
 

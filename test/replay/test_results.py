@@ -84,12 +84,14 @@ def test_contacts_are_read_as_people_write_them(tmp_path, bag, text):
     assert [(x['kind'], x['time']) for x in entry['events']] == [('contact', 5.8)]
 
 
-@pytest.mark.parametrize('text', ['time\nsoon\n', 'time\n5,8\n'])
-def test_a_doubtful_contact_is_refused_by_its_line(tmp_path, bag, navrisk, text):
+@pytest.mark.parametrize(
+    ('text', 'cause'), [('time\nsoon\n', 'line 2'), ('time\n5,8\n', 'line 2'), ('', 'is empty')]
+)
+def test_a_doubtful_contacts_file_is_refused(tmp_path, bag, navrisk, text, cause):
     (tmp_path / 'contacts.csv').write_text(text)
     status, printed = navrisk('replay', bag, '--contacts', tmp_path / 'contacts.csv')
     assert status == 2
-    assert 'line 2' in printed
+    assert cause in printed
 
 
 def test_the_report_is_one_page_with_a_picture_of_the_alarm(tmp_path, bag):
