@@ -27,12 +27,14 @@ setup(
         (f'share/{NAME}/config', glob('config/*.*')),
     ],
     install_requires=[
+        'backports.zstd; python_version < "3.14"',
         'jinja2',
         'joblib>=1.3',
+        'lz4',
         'numpy>=1.21',
         'onnxruntime',
         'pyyaml',
-        'rosbags>=0.10',
+        'rosbags>=0.11',
         'tqdm',
     ],
     extras_require={

@@ -51,9 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
     runs = Runs.of(options.workers(arguments).map(work, bags, 'bags'))
     minutes = runs.safe_hours * 60
     if runs.safe_hours * budget < FEWEST_ALARMS:
-        other = (
-            f', or raise --budget to {math.ceil(FEWEST_ALARMS * 60 / minutes)}' if minutes else ''
-        )
+        enough = math.ceil(FEWEST_ALARMS / max(runs.safe_hours, 1e-9))
+        other = f', or raise --budget to {enough}' if enough <= options.HIGHEST_BUDGET else ''
         raise NavriskError(
             f'There is too little driving: {minutes:.1f} min without a failure, and a budget of '
             f'{budget:g} an hour needs {FEWEST_ALARMS * 60 / budget:.1f}. Record more{other}.'

@@ -58,6 +58,7 @@ def _run(verb: str, words: list[str]) -> int:
         package = (error.name or '').partition('.')[0]
         for extra, packages in EXTRAS.items():
             if package in packages:
+                extra = 'studies' if (verb, extra) == ('study', 'train') else extra
                 raise NavriskError(
                     f'{package} is not installed. In the checkout, run: pip install ".[{extra}]"'
                 ) from None

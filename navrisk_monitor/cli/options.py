@@ -16,6 +16,8 @@ from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring.thresholds import BUDGET
 
+HIGHEST_BUDGET = 1000  # false alarms an hour
+
 
 def add_parameter_options(parser: argparse.ArgumentParser) -> None:
     """--params-file, -p and --namespace; `given_parameters` reads them."""
@@ -52,7 +54,7 @@ def add_budget_option(parser: argparse.ArgumentParser) -> None:
     """--budget."""
     parser.add_argument(
         '--budget',
-        type=number(0.01, 1000),
+        type=number(0.01, HIGHEST_BUDGET),
         default=BUDGET,
         metavar='N',
         help='false alarms an hour of safe driving (default: %(default)g)',
