@@ -15,7 +15,7 @@ from navrisk_monitor.sim.jit import compiled
 from navrisk_monitor.sim.specs import SUBSTEP, SUBSTEPS, Driver, Robot, Sensor
 
 
-def _record(complexes: str, floats: str, integers: str = '', flags: str = '') -> np.dtype[Any]:
+def _record(complexes: str, floats: str, integers: str = '', flags: str = '') -> 'np.dtype[Any]':
     groups = ((complexes, 'c16'), (floats, 'f8'), (integers, 'i8'), (flags, '?'))
     return np.dtype([(name, kind) for names, kind in groups for name in names.split()], align=True)
 
