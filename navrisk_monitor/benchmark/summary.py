@@ -54,4 +54,5 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
             panel.set_yscale('symlog', linthresh=10, linscale=0.5)
             panel.set(title=f'{name}. {TITLES[name]}', xlim=(30, 100), ylim=(0, 2000))
             panel.set(xlabel='collisions warned at 1 s (%)', ylabel='false alarms an hour')
-        axes[0].legend(fontsize='small', loc='lower right')
+        entries = axes[0].get_legend_handles_labels()
+        axes[0].figure.legend(*entries, loc='outside lower center', ncols=4, fontsize='small')

@@ -79,9 +79,9 @@ def _is_head_on(scene: Scene, forecast: Forecast) -> bool:
     if max(forecast.time_to_contact, forecast.commanded_time_to_contact) > HEAD_ON_LOOK_AHEAD:
         return False
     named = dict(zip(NAMES, np.abs(forecast.features[0]).tolist(), strict=True))
-    speed_change = max(named['speed_change_4'], named['wanted_speed_change_4'])
+    speed_change = max(named[f'{x}_change_{n}'] for x in ('speed', 'wanted_speed') for n in (4, 8))
     steady = speed_change < _STEADY.linear.real * named['speed']
-    straight = max(named['turn'], named['wanted_turn']) < _STEADY.angular
+    straight = max(named['turn'], named['wanted_turn'], named['turn_change_8']) < _STEADY.angular
     evades = scene.plan is not None and forecast.paths.clearances[PLAN, :_TWO_SECONDS].min() > 0
     return steady and straight and not evades and named['threat_side_at_contact'] < _SQUARELY
 

@@ -15,7 +15,7 @@ from navrisk_monitor.core.samples import Array, Velocity
 from navrisk_monitor.core.scene import Scene
 
 RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded')
-MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12)  # m
+MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12, 0.18, 0.26)  # m
 POINT_COUNTS = (1, 2, 4, 6)
 # Collision Monitor's approach steps by 0.1 s.
 _TIMES = np.concatenate([np.arange(0.0, 3.0, 0.1), np.arange(3.0, 5.01, 0.2)])
