@@ -17,7 +17,7 @@ from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 
 _SHARES = np.linspace(0.0, 1.0, 13)  # of the look ahead
-_LOOK_AHEAD = 1.2  # s
+_LOOK_AHEAD = 1.5  # s
 _LEAST_WAY = 0.08  # m that even the slowest command is followed for
 _MARGIN = 0.03  # m that a command must keep, unless it comes no closer
 _SLACK = 0.003  # m

@@ -23,9 +23,8 @@ GuardMaker = Callable[[Scenario], Guard] | None
 
 MISSIONS = {'calibration': 300, 'test': 1000}
 SETTINGS = [
-    *(RuleSetting(*x, 1) for x in itertools.product((0.7, 1.2, 2.0), (0.0, 0.02, 0.05))),
-    RuleSetting(1.2, 0.02, 2),
-    RuleSetting(1.2, 0.0, 6),
+    *(RuleSetting(*x, 1) for x in itertools.product((1.2, 2.0, 3.0), (0.02, 0.05, 0.08))),
+    RuleSetting(1.2, 0.0, 6),  # Nav2's own
 ]
 COLLIDED, NEAR_MISSES, ARRIVED, SECONDS = range(4)
 _CHUNK = 10

@@ -12,7 +12,7 @@ from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import held, on_grid
 
-BUDGET = 60.0  # false alarms an hour of safe driving
+BUDGET = 70.0  # false alarms an hour of safe driving
 ERROR_SHARE = 0.125  # of the budget
 ALARM, ERROR = range(2)  # the columns of a Trace
 _LOWEST, _HIGHEST = 0.01, 0.98
