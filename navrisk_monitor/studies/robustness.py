@@ -32,10 +32,10 @@ class Design(NamedTuple):
 
     rate: int = 0
     reciprocal: bool = False
-    sensors: int = SENSORS  # those that disturb the decision most
+    sensors: int = SENSORS  # those that the decision rests on most
 
 
-_REFINED = [Design(rate, True, count) for count in (8, 12, 16) for rate in (0, 100)]
+_REFINED = [Design(rate, True, count) for count in (7, 8, 10) for rate in (0, 100)]
 
 
 class _Network(NamedTuple):
@@ -113,7 +113,7 @@ def plot(results: Mapping[str, Any], out: Path) -> None:
             rates.plot([x[key] for x in sweep], 'o-', label=key)
         rates.set_xticks(range(len(sweep)), [x['rate'] for x in sweep], fontsize='small')
         rates.set(xlabel='augmentation rate R (%)', ylabel='%', title="The paper's method")
-        rates.legend()
+        rates.legend(loc='center right', bbox_to_anchor=(1, 0.72))
         best = sorted((x for x in sweep if x['pareto']), key=lambda x: x['performance'])
         for rows, style, label in (
             (sweep, 'o', 'each rate'),
@@ -136,26 +136,28 @@ def _split(data: Scitos, error: Array, scale: float, seed: int | None) -> dict[s
         Scitos(data.ranges[rows], data.actions[rows])
         for rows in np.split(order, [int(end * (1 - _SHARES[1])), end])
     )
-    train = functools.partial(_train, fit, error, round(scale * _SEEN), rng)
+    train = functools.partial(_train, error, round(scale * _SEEN), rng)
     everything = np.arange(SENSORS)
-    networks = {Design(rate): train(Design(rate), everything) for rate in RATES}
-    guide = train(Design(0, True), everything)
-    ranking = np.argsort(-_disturbance(guide, fit.ranges, error))
-    networks |= {design: train(design, ranking) for design in _REFINED}
-    merit = {design: x.judge(validation, error)[2] for design, x in networks.items()}
-    tested = {design: x.judge(test, error) for design, x in networks.items()}
-    best = max(merit, key=lambda design: merit[design])
+    papers = {Design(rate): train(fit, Design(rate), everything) for rate in RATES}
+    guide = train(fit, Design(0, True), everything)
+    ranking = np.argsort(-_reliance(guide, fit.ranges, rng))
+    ours = {design: train(fit, design, ranking) for design in _REFINED}
+
+    def best(networks: Mapping[Design, _Network]) -> Design:
+        return max(networks, key=lambda design: networks[design].judge(validation, error)[2])
+
+    design, both = best(ours), Scitos(*map(np.concatenate, zip(fit, validation, strict=True)))
     return {
-        'sweep': [tested[Design(rate)] for rate in RATES],
-        'paper_method': tested[max(map(Design, RATES), key=lambda design: merit[design])],
-        'chosen': tested[best],
-        'design': best,
+        'sweep': [network.judge(test, error) for network in papers.values()],
+        'paper_method': train(both, best(papers), everything).judge(test, error),
+        'chosen': train(both, design, ranking).judge(test, error),
+        'design': design,
         'disturbance': _disturbance(guide, test.ranges, error),
     }
 
 
 def _train(
-    data: Scitos, error: Array, seen: int, rng: np.random.Generator, design: Design, ranking: Array
+    error: Array, seen: int, rng: np.random.Generator, data: Scitos, design: Design, ranking: Array
 ) -> _Network:
     network = _Network([], ranking[: design.sensors], design.reciprocal)
     copies = np.resize(rng.permutation(len(data.actions)), len(data.actions) * design.rate // 100)
@@ -175,6 +177,13 @@ def _train(
         warnings.simplefilter('ignore', ConvergenceWarning)
         fitted.fit(inputs, np.append(data.actions, data.actions[copies]))
     return network._replace(layers=list(zip(fitted.coefs_, fitted.intercepts_, strict=True)))
+
+
+def _reliance(network: _Network, ranges: Array, rng: np.random.Generator) -> Array:
+    """For each sensor, the share of decisions that change when its readings are shuffled."""
+    usual, shuffled = network.decide(ranges), rng.permutation(ranges)
+    changed = (np.where(one, shuffled, ranges) for one in np.eye(SENSORS, dtype=bool))
+    return np.array([np.mean(network.decide(x) != usual) for x in changed])
 
 
 def _disturbance(network: _Network, ranges: Array, error: Array) -> Array:
