@@ -24,6 +24,7 @@ from navrisk_monitor.core.verdict import (
 )
 
 UNSURE = 0.5  # the uncertainty from which the geometric rule can raise the alarm too
+_LIKELY = 0.7
 _HIGHEST_WARNING = ERROR_RISK - 0.01
 _FORECAST_REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)
 
@@ -96,15 +97,17 @@ class Monitor:
         outputs = self.model.probabilities(forecast.features)[0].tolist()
         uncertainty = self.model.uncertainty(forecast.features[0].tolist())
         chances = [outputs[index] if checks.active else 0.0 for index in AT_HORIZON]
+        chances[-1] = max(chances[-1], checks.straying)
         costs = [cost * chance for cost, chance in zip(self._costs, chances, strict=True)]
         reason = _FORECAST_REASONS[costs.index(max(costs))]
         score = self._smoothing.update(scene.time, outputs[SCORE]) if checks.active else 0.0
-        heeded = checks.active and (not checks.harmless or reason is Reason.PATH_DEVIATION)
-        self.score, self.imminence = (score, outputs[IMMINENCE]) if heeded else (0.0, 0.0)
+        self.score, self.imminence = (0.0, 0.0) if checks.harmless else (score, outputs[IMMINENCE])
+        # A least score and no fixed risk, so that a raised warn_threshold can silence these.
+        least = self.model.metadata.warn_threshold + 1e-3
         if checks.head_on:
-            # A least score and no fixed risk, so that a raised warn_threshold can silence it.
-            least = self.model.metadata.warn_threshold + 1e-3
             self.score, reason = max(self.score, least), Reason.COLLISION
+        elif checks.straying > _LIKELY and self.score < least:
+            self.score, reason = least, Reason.PATH_DEVIATION
         self.floor, checked = checks.worst(uncertainty >= UNSURE)
         risk, imminent = self._warning(), towards_error(self.imminence / self.thresholds[1])
         if imminent > risk:

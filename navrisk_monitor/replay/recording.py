@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.checks import DEVIATION_DISTANCE
 from navrisk_monitor.core.model import HORIZON
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.motion import is_driving
@@ -17,7 +18,6 @@ from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Verdict
 from navrisk_monitor.scoring.track import (
     AFTERMATH,
-    DEVIATION_DISTANCE,
     NEAR_MISS_CLEARANCE,
     Track,
     around,

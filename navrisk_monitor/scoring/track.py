@@ -10,7 +10,6 @@ from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.window import STEP
 
 NEAR_MISS_CLEARANCE = 0.10  # m
-DEVIATION_DISTANCE = 1.0  # m
 AFTERMATH = 2.0  # s after a failure that are not safe time
 
 

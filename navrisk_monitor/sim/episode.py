@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.checks import DEVIATION_DISTANCE
 from navrisk_monitor.core.model import HORIZON
 from navrisk_monitor.core.samples import (
     Array,
@@ -21,7 +22,6 @@ from navrisk_monitor.core.samples import (
 )
 from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.track import (
-    DEVIATION_DISTANCE,
     NEAR_MISS_CLEARANCE,
     Track,
     flags_at,

@@ -220,6 +220,18 @@ def test_a_plan_that_turns_away_delays_the_alarm_and_never_silences_the_braking_
     assert levels(turning, start=CONTACT - 0.55) == {Level.ERROR}
 
 
+def test_leaving_the_plan_is_foreseen_and_rejoining_it_is_no_alarm():
+    drive, line = Drive(box(0j, 30 + 30j), seconds=5), np.linspace(0, 10, 200) * np.exp(0.5j)
+    leaving = judge(drive.odometry(), drive.scans(), plans(drive, line))
+    alarm = first_alarm(leaving)
+    assert alarm.reason is Reason.PATH_DEVIATION
+    assert alarm.path_deviation > 0.7
+    assert 1.0 < 1.0 / (0.5 * math.sin(0.5)) - alarm.time < 2.5
+    assert levels(judge(drive.odometry(), drive.scans(), plans(drive, line - 0.9j)), end=4) == {
+        Level.OK
+    }
+
+
 def test_stale_intent_counts_as_none():
     drive = Drive()
     early = [*commands(drive)[:3], Plan(0.2, np.linspace(0, 3j, 60))]
