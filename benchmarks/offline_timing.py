@@ -141,8 +141,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for measure in (
             simulation,
-            lambda: replay(Path(folder), arguments.hours),
             lambda: two_cores(Path(folder)),
+            lambda: replay(Path(folder), arguments.hours),
             lambda: endurance(arguments.scans),
         ):
             for name, value in measure().items():
