@@ -20,7 +20,7 @@ from navrisk_monitor.training import card, recordings
 from navrisk_monitor.training.trainer import Recipe, train
 from navrisk_monitor.training.weights import SCHEMES, Weighting
 
-MOST_EPISODES = 240_000  # they take some 20 GB
+MOST_EPISODES = 240_000  # their features alone take 4 GB, and the fit copies them
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -71,6 +71,9 @@ def run(arguments: argparse.Namespace) -> int:
     recipe = _recipe(arguments, given)
     if out.suffix != '.onnx' or out.is_dir():
         raise ParameterError(f'--out names the model file, as {out / "navrisk.onnx"}.')
+    page = out.with_suffix('.md')
+    if page.exists() and not page.read_bytes().startswith(card.HEADING.encode()):
+        raise ParameterError(f'The card would overwrite {page}. Give --out another name.')
     options.check_folder(out.parent)
     given.pop('model', None)
     paths = dict.fromkeys(bag.resolve() for bag in arguments.bags)
@@ -82,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     if bags and not any(x.usable.any() for x in recorded):
         raise NavriskError('The bags hold no driving to learn from. Record the robot under way.')
     metadata = train(recipe, out, workers, recorded)
-    write_text(out.with_suffix('.md'), card.text(out.name, metadata, _command(arguments)))
+    write_text(page, card.text(out.name, metadata, _command(arguments)))
     print(f'On simulated test episodes:\n\n{card.table(metadata)}\n')
     if held_out:
         risks = functools.partial(recordings.risks_of, ['', str(out.absolute())])

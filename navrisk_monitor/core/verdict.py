@@ -4,6 +4,7 @@ import math
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
+ALERT_NAME = 'navrisk'  # of its one status
 WARN_RISK = 0.5
 ERROR_RISK = 0.8
 _HOLDING = 'The robot is held until its command leads clear of the obstacle.'

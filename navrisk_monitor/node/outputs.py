@@ -10,9 +10,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Bool, Float32
 
-from navrisk_monitor.core.verdict import Level, Reason, Verdict
+from navrisk_monitor.core.verdict import ALERT_NAME, Level, Reason, Verdict
 
-ALERT_NAME = 'navrisk'
 QUEUE_DEPTH = 10
 HEALTH_PERIOD = 1.0  # s
 

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from navrisk_monitor.core.verdict import Level, Verdict
+from navrisk_monitor.core.verdict import ALERT_NAME, Level, Verdict
 from navrisk_monitor.replay.writer import BagWriter, message_factory
-
-ALERT_NAME = 'navrisk'
 
 
 class AlertBag:

@@ -11,6 +11,8 @@ from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.tables import markdown
 
+HEADING = '# Model card: '
+
 
 def figures(test: Runs, risk: int) -> dict[str, Any]:
     """As a model's metadata holds them. `risk` is the column that has the monitor's."""
@@ -56,7 +58,7 @@ def text(name: str, metadata: Metadata, command: str) -> str:
     recorded = training['recorded_rows']
     source = f'and {recorded:,} from recordings' if recorded else 'and no real recording'
     costs = ', '.join(f'{kind.replace("_", " ")} {x:g}' for kind, x in metadata.costs.items())
-    return f"""# Model card: {name}
+    return f"""{HEADING}{name}
 
 It forecasts a ground robot's collisions, near misses and path deviations, up to 5 s ahead, for
 navrisk_monitor. It advises, and is no certified safety device.

@@ -58,6 +58,12 @@ def test_a_bad_bag_stops_training_before_the_work(tmp_path, navrisk):
     assert 'absent' in printed
 
 
+def test_the_card_overwrites_no_page_of_the_users(tmp_path, navrisk):
+    (tmp_path / 'robot.md').write_text('My notes')
+    assert navrisk('train', '--out', tmp_path / 'robot.onnx')[0] == 2
+    assert (tmp_path / 'robot.md').read_text() == 'My notes'
+
+
 def test_joined_networks_give_what_their_parts_gave():
     rng = np.random.default_rng(0)
     features, labels = rng.random((200, 5), np.float32), rng.random((200, SCORE)) < 0.5
