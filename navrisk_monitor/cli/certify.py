@@ -28,7 +28,7 @@ SCOPE = """\
 Proved: the network's level is the same for every feature vector in a box. The box spans the
 features of six reruns with each range off by up to {error:g} m: all near, all far, and four noisy.
 Not proved: that no other error of that size leaves the box; that a decision is right; or anything
-of the smoothing, the hold and the braking and blind-motion checks."""
+of the smoothing, the hold and the checks beside the model."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
