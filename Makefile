@@ -25,7 +25,7 @@ demo: setup
 	@$(BIN)/python -m navrisk_monitor.demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

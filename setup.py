@@ -73,6 +73,7 @@ setup(
             'mypy',
             'psutil',
             'pytest<8.4',  # launch_pytest, which loads wherever ROS 2 is sourced, breaks on 8.4
+            'pytest-xdist',
             'ruff',
             'setuptools>=64',
             'types-PyYAML',

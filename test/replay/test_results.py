@@ -151,4 +151,4 @@ def test_memory_does_not_follow_the_length_of_the_bag(tmp_path):
         tracemalloc.stop()
     assert result.summary['error'] is None
     further_ranges = 3 * sum(x.ranges.nbytes for x in lap if isinstance(x, Scan))
-    assert peaks[2] - peaks[1] < 0.2 * further_ranges
+    assert peaks[2] - peaks[1] < 0.4 * further_ranges

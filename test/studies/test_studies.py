@@ -17,8 +17,8 @@ from navrisk_monitor.studies.consequence.metrics import metrics
 @pytest.fixture
 def data(tmp_path):
     """Made-up rows in the format of SCITOS G5, whose action follows sensors 3 and 7."""
-    rates = np.random.default_rng(0).uniform(0.04, 0.12, scitos.SENSORS)
-    ranges = (1.5 + np.sin(np.arange(800)[:, None] * rates)).round(3)
+    ranges = np.random.default_rng(0).uniform(0.5, 2.5, (800, scitos.SENSORS))
+    ranges[:, [2, 6]] = 1.5 + np.sin(np.arange(800)[:, None] * [0.05, 0.117])
     actions = 2 * (ranges[:, 2] < 1.5) + (ranges[:, 6] < 1.5)
     lines = (
         ','.join([*map(str, x), scitos.ACTIONS[y]]) for x, y in zip(ranges, actions, strict=True)
