@@ -97,8 +97,10 @@ def _on_scheduler(
         pending = deque(islice(futures, _AHEAD))
         while pending:
             item, future = pending.popleft()
+            if isinstance(future.exception(), KilledWorker):
+                # Dask blames all that a dead worker had queued, so this one runs again by itself.
+                for _, other in pending:
+                    other.exception()  # waits for it
+                future = client.submit(partial(function, item), pure=False)
+            yield lost(item) if isinstance(future.exception(), KilledWorker) else future.result()
             pending.extend(islice(futures, 1))
-            try:
-                yield future.result()
-            except KilledWorker:
-                yield lost(item)
