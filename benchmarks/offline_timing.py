@@ -14,11 +14,12 @@ from pathlib import Path
 import psutil
 
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Odom, Plan, Sample, Scan
+from navrisk_monitor.core.samples import Plan, Sample
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.files import write_text
 from navrisk_monitor.sim import scenes, specs, worlds
 from navrisk_monitor.sim.bag import write_bag
+from navrisk_monitor.sim.episode import delayed
 from navrisk_monitor.sim.scenarios import Mix, draw
 from navrisk_monitor.sim.simulation import Simulation
 
@@ -46,11 +47,7 @@ def driving() -> Iterator[Sample]:
     rig = {'robot': specs.Robot(), 'sensor': specs.Sensor(noise=0.01), 'publishes_command': True}
     for seed in count():
         episode = Simulation(draw(seed, mix)._replace(**rig)).run()
-        for sample in episode.samples():
-            if isinstance(sample, Scan | Odom):
-                sample = sample._replace(stamp=sample.stamp + start)
-            if not isinstance(sample, Plan):
-                yield sample._replace(time=sample.time + start)
+        yield from (delayed(x, start) for x in episode.samples() if not isinstance(x, Plan))
         start += episode.duration
 
 
@@ -111,14 +108,8 @@ def simulation() -> dict[str, float]:
 def endurance(scans: int) -> dict[str, float]:
     """One monitor, fed the same drive again and again on a clock that runs on."""
     drive = list(takewhile(lambda x: x.time < BLOCK / 10, driving()))
-
-    def laps() -> Iterator[Sample]:
-        for shift in count(0.0, BLOCK / 10):
-            for x in drive:
-                stamp = {'stamp': x.stamp + shift} if isinstance(x, Scan | Odom) else {}
-                yield x._replace(time=x.time + shift, **stamp)
-
-    verdicts, blocks = play(Monitor(scenes.parked().parameters()), laps()), []
+    laps = (delayed(x, shift) for shift in count(0.0, BLOCK / 10) for x in drive)
+    verdicts, blocks = play(Monitor(scenes.parked().parameters()), laps), []
     for _ in range(max(scans // BLOCK, 2)):
         start = time.process_time()
         sum(1 for _ in islice(verdicts, BLOCK))

@@ -13,6 +13,7 @@ import numpy as np
 
 from navrisk_monitor.core import rules
 from navrisk_monitor.core.monitor import UNSURE, Monitor
+from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import WARN_RISK, Verdict
 from navrisk_monitor.errors import NavriskError
@@ -49,7 +50,7 @@ def score(folder: Path, model: str, bag: dict[str, Any]) -> Scored | None:
         return None
     table, length = np.array(rows), len(recording.risk)
     times = table[:, 0]
-    arcs = on_grid(times, held(times, table[:, 2:], 0.45), length, -np.inf)
+    arcs = on_grid(times, held(times, table[:, 2:], Parameters().hold_time), length, -np.inf)
     scores = np.column_stack([np.nan_to_num(recording.risk), arcs])
     driving = recording.track.driving
     apart = driving & ~around(flags_at(bag['bumper_presses'], length), 5.0, 2.0)

@@ -20,6 +20,11 @@ _CONNECT_TIMEOUT = 10  # s
 _AHEAD = 256  # items given to a scheduler before their results are taken
 
 
+def in_chunks(seeds: range, size: int) -> list[range]:
+    """Runs of seeds, each long enough to be worth a trip to a worker."""
+    return [seeds[start : start + size] for start in range(0, len(seeds), size)]
+
+
 def _fail(item: object) -> Any:
     raise NavriskError('A worker process was killed, perhaps for lack of memory. Lower --jobs.')
 

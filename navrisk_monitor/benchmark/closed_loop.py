@@ -13,7 +13,7 @@ from navrisk_monitor.benchmark.missions import Guard, MonitorGuard, RuleGuard, R
 from navrisk_monitor.benchmark.suites import FIRST_SEED
 from navrisk_monitor.core.model import Model
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.intervals import estimate, ratio
 from navrisk_monitor.sim.specs import Scenario
@@ -107,7 +107,7 @@ def _outcomes(split: str, guards: list[GuardMaker], scale: float, workers: Worke
     """As [guard, field of Outcome, mission]."""
     first = FIRST_SEED + 10**8 * (1 + list(MISSIONS).index(split))
     seeds = range(first, first + max(round(MISSIONS[split] * scale), 2))
-    chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
+    chunks = in_chunks(seeds, _CHUNK)
     batches = workers.map(functools.partial(_drive_all, guards), chunks, split)
     outcomes: Array = np.concatenate(list(batches)).transpose(1, 2, 0)
     return outcomes

@@ -4,15 +4,9 @@ import math
 import time
 from collections.abc import Callable, Iterable
 
-from navrisk_monitor.core.samples import Odom, Sample, Scan
+from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.demo.robot import Robot
-
-
-def delayed(sample: Sample, seconds: float) -> Sample:
-    """The same sample, later."""
-    if isinstance(sample, Scan | Odom):
-        return sample._replace(time=sample.time + seconds, stamp=sample.stamp + seconds)
-    return sample._replace(time=sample.time + seconds)
+from navrisk_monitor.sim.episode import delayed
 
 
 class Playback:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from navrisk_monitor.core.samples import Odom, Pose, Sample, Scan, Velocity
-from navrisk_monitor.demo.playback import delayed
+from navrisk_monitor.sim.episode import delayed
 from navrisk_monitor.sim.scenes import scripted
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.sim.specs import Driver, Scenario, Sensor

@@ -121,6 +121,13 @@ class Episode(NamedTuple):
         return deviating
 
 
+def delayed(sample: Sample, seconds: float) -> Sample:
+    """The same sample, later."""
+    if isinstance(sample, Scan | Odom):
+        return sample._replace(time=sample.time + seconds, stamp=sample.stamp + seconds)
+    return sample._replace(time=sample.time + seconds)
+
+
 def in_order(streams: Iterable[Iterable[Sample]]) -> list[Sample]:
     """Samples by arrival; at equal times, in the order of their streams."""
     return sorted((sample for stream in streams for sample in stream), key=attrgetter('time'))

@@ -47,7 +47,7 @@ def lessons(track: Track, labels: Array, times: Array) -> Array:
     return weights
 
 
-def worst_cost(labels: Array, costs: Mapping[str, float]) -> Array:
-    """The cost of the worst failure within the horizon; 0 for none."""
-    worst: Array = (labels[:, AT_HORIZON] * [costs[kind] for kind in KINDS]).max(1)
+def worst_cost(failures: Array, costs: Mapping[str, float]) -> Array:
+    """The cost of each row's worst failure, from a column for each of KINDS; 0 for none."""
+    worst: Array = (failures * [costs[kind] for kind in KINDS]).max(1)
     return worst

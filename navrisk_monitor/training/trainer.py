@@ -16,7 +16,7 @@ from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.scoring import thresholds
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
@@ -72,7 +72,7 @@ def train(
 
     def gather(name: str, work: Callable[[range], list[Result]]) -> Iterator[Result]:
         seeds = recipe.seeds(name)
-        chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
+        chunks = in_chunks(seeds, _CHUNK)
         return (x for batch in workers.map(work, chunks, f'{name} episodes') for x in batch)
 
     simulated = functools.partial(examples.simulated, recipe.mix)
@@ -125,7 +125,8 @@ def _fit(recipe: Recipe, rows: Rows, own: Rows) -> tuple[MLPClassifier, list[MLP
         shares, emphasis = (np.append(x, [each] * len(own.labels)) for x in (shares, emphasis))
         rows = Rows(*map(np.concatenate, zip(rows, own, strict=True)))
     context = Context(rows.column('speed'), rows.column('lone_share'), -rows.column('clearance'))
-    consequence = recipe.weighting.weights(worst_cost(rows.labels, recipe.costs), context)
+    cost = worst_cost(rows.labels[:, AT_HORIZON], recipe.costs)
+    consequence = recipe.weighting.weights(cost, context)
     # For the score, consequence ranks the failures among themselves. The budget sets the rest.
     failing, taught = rows.lessons > 0, rows.lessons != 0
     emphasis *= np.abs(rows.lessons) * np.where(

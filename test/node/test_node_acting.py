@@ -13,8 +13,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 from navrisk_monitor.core.samples import Velocity
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.demo.child import MONITOR, Child
-from navrisk_monitor.demo.playback import delayed
 from navrisk_monitor.sensing.messages import velocity_of
+from navrisk_monitor.sim.episode import delayed
 from navrisk_monitor.sim.scenes import wall_ahead
 from navrisk_monitor.sim.simulation import Simulation
 

@@ -12,8 +12,8 @@ from navrisk_monitor.cli.main import main
 from navrisk_monitor.core.model import AT_HORIZON, Model
 from navrisk_monitor.core.samples import Scan
 from navrisk_monitor.core.verdict import Level
-from navrisk_monitor.demo.playback import delayed
 from navrisk_monitor.sim.bag import write_bag
+from navrisk_monitor.sim.episode import delayed
 from navrisk_monitor.sim.scenes import wall_ahead
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.sim.specs import Sensor

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from navrisk_monitor.core.model import OUTPUTS
+from navrisk_monitor.core.model import AT_HORIZON, OUTPUTS
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.sim.simulation import Simulation
@@ -20,7 +20,7 @@ def test_a_moment_is_labelled_with_what_follows_it():
     for seconds in (1.0, 2.0, 3.0, 5.0):
         labelled = made.labels[:, OUTPUTS.index(('collision', seconds))]
         assert left[labelled].max() == pytest.approx(seconds, abs=0.11)
-    assert set(worst_cost(made.labels, COSTS)[left < 4.9]) == {10}
+    assert set(worst_cost(made.labels[:, AT_HORIZON], COSTS)[left < 4.9]) == {10}
     assert set(made.lessons[(left > 0.95) & (left < 1.45)]) == {1}
     assert set(made.lessons[made.usable & (left > 5.5) & (made.times > 0.5)]) == {-1}
 

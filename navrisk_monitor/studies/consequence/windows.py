@@ -12,14 +12,14 @@ from navrisk_monitor.core.features import NAMES
 from navrisk_monitor.core.model import HORIZON, KINDS
 from navrisk_monitor.core.samples import Array, Pose
 from navrisk_monitor.core.window import STEP, STEPS
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.scoring.track import around, on_grid, steps
 from navrisk_monitor.sim import specs, worlds
 from navrisk_monitor.sim.episode import Episode
 from navrisk_monitor.sim.planning import ROUTE_SPACING
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.training.examples import of_episode
-from navrisk_monitor.training.labels import COSTS
+from navrisk_monitor.training.labels import COSTS, worst_cost
 from navrisk_monitor.training.weights import Context
 
 FEATURES = (
@@ -62,8 +62,7 @@ class Windows(NamedTuple):
 
     def cost(self, costs: Mapping[str, float] = COSTS) -> Array:
         """Of each window's worst failure."""
-        worst: Array = (self.failures * [costs[kind] for kind in KINDS]).max(1)
-        return worst
+        return worst_cost(self.failures, costs)
 
     def context(self) -> Context:
         """Speed, sensing uncertainty and proximity."""
@@ -75,7 +74,7 @@ def gather(setting: Setting, scale: float, workers: Workers) -> tuple[Windows, d
     """As many windows without a failure as with one, and the counts behind them."""
     first = setting.first_seed
     seeds = range(first, first + max(round(setting.episodes * scale), 60))
-    chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
+    chunks = in_chunks(seeds, _CHUNK)
     work = functools.partial(_simulate, setting)
     episodes = [x for batch in workers.map(work, chunks, 'episodes') for x in batch]
     windows = Windows(*map(np.concatenate, zip(*(x for x, _ in episodes), strict=True)))
