@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core import rules
 from navrisk_monitor.core.monitor import UNSURE, Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import WARN_RISK, Verdict
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.parallel import Workers
-from navrisk_monitor.replay.run import recording_of
+from navrisk_monitor.replay.playing.run import recording_of
+from navrisk_monitor.scoring import rules
 from navrisk_monitor.scoring.track import around, flags_at, held, on_grid, steps
 from navrisk_monitor.tables import markdown
 

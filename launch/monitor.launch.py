@@ -10,9 +10,9 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from navrisk_monitor.core.parameter_file import NODE_NAME, read_parameter_file
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.parameter_file import NODE_NAME, read_parameter_file
 
 TOPICS = ('speed_limit_topic', 'upstream_cmd_vel_topic')
 SWITCH = ['', 'true', 'false', 'True', 'False']

@@ -12,7 +12,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Command, Echo, Mount, Odom, Plan, Pose, Scan, Velocity
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
-from navrisk_monitor.replay.run import verdicts_of
+from navrisk_monitor.replay.playing.run import verdicts_of
 
 __all__ = ['ArrayMonitor', 'Level', 'NavriskError', 'Reason', 'Verdict', 'replay']
 

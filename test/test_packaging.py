@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from navrisk_monitor.core.parameter_file import read_parameter_file
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.parameter_file import read_parameter_file
 
 ROOT = Path(__file__).parent.parent
 CONFIGS = sorted(ROOT.glob('config/*.yaml'))
@@ -52,7 +52,7 @@ def test_wheel_holds_what_ros2_launch_looks_for(installed):
 
 
 def test_installed_package_loads_its_own_model(installed):
-    code = 'from navrisk_monitor.core.model import Model; print(Model().path)'
+    code = 'from navrisk_monitor.core.forecast.model import Model; print(Model().path)'
     printed = subprocess.check_output(
         [sys.executable, '-c', code], cwd=installed, text=True
     ).strip()

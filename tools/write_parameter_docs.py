@@ -6,9 +6,9 @@ from dataclasses import Field, asdict, fields
 from pathlib import Path
 from typing import Any
 
-from navrisk_monitor.core.parameter_file import format_parameter_file
 from navrisk_monitor.core.parameters import MAX_LIDARS, MAX_RANGERS, Parameters
 from navrisk_monitor.files import write_text
+from navrisk_monitor.parameter_file import format_parameter_file
 
 ROOT = Path(__file__).parent.parent
 ORIGIN = 'Written by `make docs` from navrisk_monitor/core/parameters.py.'

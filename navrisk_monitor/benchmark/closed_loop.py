@@ -11,7 +11,7 @@ import numpy as np
 from navrisk_monitor.benchmark import missions
 from navrisk_monitor.benchmark.missions import Guard, MonitorGuard, RuleGuard, RuleSetting
 from navrisk_monitor.benchmark.suites import FIRST_SEED
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.plots import figure

@@ -12,13 +12,13 @@ from navrisk_monitor.benchmark.trial import (
     WITHOUT_INTENT,
     WITHOUT_PLAN,
 )
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.monitor import UNSURE
-from navrisk_monitor.core.rules import RULES, SETTINGS
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import WARN_RISK
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.intervals import ratio
 from navrisk_monitor.scoring.metrics import LEADS, alarm_units
+from navrisk_monitor.scoring.rules import RULES, SETTINGS
 from navrisk_monitor.scoring.runs import Runs
 
 RECALL = 0.8

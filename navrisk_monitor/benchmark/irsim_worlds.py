@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
 
 Entry = dict[str, Any]
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from navrisk_monitor.acting.governor import Governor
 from navrisk_monitor.acting.stop_guard import StopGuard
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.perception import Perception
-from navrisk_monitor.core.rules import MARGINS, POINT_COUNTS, arc_times
+from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Command, Sample, Velocity
 from navrisk_monitor.core.verdict import Verdict
+from navrisk_monitor.scoring.rules import MARGINS, POINT_COUNTS, arc_times
 from navrisk_monitor.scoring.track import onsets
 from navrisk_monitor.sim.scenarios import TRAINING_CONTROLLERS, Mix, draw
 from navrisk_monitor.sim.simulation import Simulation
@@ -51,7 +51,7 @@ class RuleGuard:
     """Scales the command so that contact stays `look_ahead` away, on the monitor's clean points."""
 
     def __init__(self, scenario: Scenario, setting: RuleSetting) -> None:
-        self._perception = Perception(scenario.parameters())
+        self._perception = Surroundings(scenario.parameters())
         self._look_ahead = setting.look_ahead
         self._choice = MARGINS.index(setting.margin), POINT_COUNTS.index(setting.points)
 

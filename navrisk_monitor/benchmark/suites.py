@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.benchmark.trial import trial
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring.metrics import LEADS

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.benchmark.suites import TITLES
-from navrisk_monitor.core.rules import RULES
 from navrisk_monitor.plots import figure
+from navrisk_monitor.scoring.rules import RULES
 from navrisk_monitor.tables import markdown, with_interval
 
 _COLOURS = dict(zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red'), strict=True))

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from navrisk_monitor.core import rules
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Command, Plan, Sample
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.core.verdict import Reason
+from navrisk_monitor.scoring import rules
 from navrisk_monitor.scoring.track import Track, held, on_grid
 
 # The columns: the contenders, and two remarks on the monitor. The rules' settings follow these.

@@ -10,7 +10,7 @@ from navrisk_monitor.benchmark import closed_loop, summary
 from navrisk_monitor.benchmark.comparison import compare
 from navrisk_monitor.benchmark.suites import TITLES, Suite
 from navrisk_monitor.cli.options import add_worker_options, check_folder, number, workers
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.sim.maps import MapWorlds

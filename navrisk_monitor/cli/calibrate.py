@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.cli import options
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.parameter_file import format_parameter_file, partial_parameters
-from navrisk_monitor.core.perception import SIZE_NOTE
+from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.files import write_text
-from navrisk_monitor.replay.run import recording_of
+from navrisk_monitor.parameter_file import format_parameter_file, partial_parameters
+from navrisk_monitor.replay.playing.run import recording_of
 from navrisk_monitor.scoring import thresholds
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.cli import options
-from navrisk_monitor.core.model import Model
-from navrisk_monitor.core.parameter_file import partial_parameters
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.files import write_text
+from navrisk_monitor.parameter_file import partial_parameters
 from navrisk_monitor.proof.decisions import LEVELS, Counts, TwinnedMonitor, deciding_layers
-from navrisk_monitor.replay.bag import open_bag
-from navrisk_monitor.replay.setting_up import Setup
+from navrisk_monitor.replay.setup.setup import Setup
 from navrisk_monitor.sim.scenarios import draw
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.tables import markdown
@@ -92,7 +92,7 @@ def _of_bag(
         with open_bag(path) as bag:
             setup = Setup(bag, given, namespace)
             player = setup.player()
-            monitor = player.pipeline.monitor = TwinnedMonitor(setup.parameters, model, error)
+            monitor = player.adapter.monitor = TwinnedMonitor(setup.parameters, model, error)
             deque(player.verdicts(), 0)
     except NavriskError as fault:
         raise NavriskError(f'{path}: {fault}') from None

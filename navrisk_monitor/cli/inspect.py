@@ -4,14 +4,14 @@ import argparse
 import shlex
 from pathlib import Path
 
+from navrisk_monitor.bags.bag import Bag, open_bag
+from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.cli import options
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.files import write_text
-from navrisk_monitor.replay.bag import Bag, open_bag
-from navrisk_monitor.replay.inspection import Inspection, topic_lines
-from navrisk_monitor.replay.setting_up import PARAMETER_FILE, Setup
-from navrisk_monitor.replay.storage.records import BagError
-from navrisk_monitor.replay.wording import printable, show
+from navrisk_monitor.replay.report.wording import printable, show
+from navrisk_monitor.replay.setup.inspection import Inspection, topic_lines
+from navrisk_monitor.replay.setup.setup import PARAMETER_FILE, Setup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ def run(arguments: argparse.Namespace) -> int:
     with importing_ros():
         # ROS 2 comes first, as its wheels restart the interpreter on import.
         from navrisk_monitor.node.process import serve  # isort: skip
-        from navrisk_monitor.core.parameter_file import NODE_NAME
         from navrisk_monitor.node.monitor_node import MonitorNode
+        from navrisk_monitor.parameter_file import NODE_NAME
     serve(MonitorNode, NODE_NAME, words)
     return 0

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from navrisk_monitor.core.parameter_file import (
+from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parameter_file import (
     parse_assignment,
     partial_parameters,
     read_parameter_file,
     without_ros_parameters,
 )
-from navrisk_monitor.errors import ParameterError
-from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring.thresholds import BUDGET
 
 HIGHEST_BUDGET = 1000  # false alarms an hour

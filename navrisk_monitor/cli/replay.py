@@ -5,15 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+from navrisk_monitor.bags.writer import check_replaceable
 from navrisk_monitor.cli import options
-from navrisk_monitor.core.model import Model
-from navrisk_monitor.core.parameter_file import partial_parameters
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parallel import KILLED, Workers
-from navrisk_monitor.replay import output, wording
-from navrisk_monitor.replay.contacts import read_contacts
-from navrisk_monitor.replay.job import Job, Result, refused, replay
-from navrisk_monitor.replay.writer import check_replaceable
+from navrisk_monitor.parameter_file import partial_parameters
+from navrisk_monitor.replay.events.contacts import read_contacts
+from navrisk_monitor.replay.playing.job import Job, Result, refused, replay
+from navrisk_monitor.replay.report import output, wording
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.cli import options
-from navrisk_monitor.core.footprint import footprint_of
-from navrisk_monitor.core.model import KINDS
-from navrisk_monitor.core.parameter_file import partial_parameters
+from navrisk_monitor.core.forecast.model import KINDS
+from navrisk_monitor.core.geometry.footprint import footprint_of
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.files import write_text
+from navrisk_monitor.parameter_file import partial_parameters
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.sim.maps import MapWorlds
 from navrisk_monitor.sim.scenarios import Mix

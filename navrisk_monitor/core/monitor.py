@@ -3,15 +3,15 @@
 import cmath
 import math
 
-from navrisk_monitor.core.features import Forecast, direction_of_travel
-from navrisk_monitor.core.hold import Hold
-from navrisk_monitor.core.model import AT_HORIZON, IMMINENCE, KINDS, SCORE, Model
+from navrisk_monitor.core.decision.hold import Hold
+from navrisk_monitor.core.forecast.features import Forecast, direction_of_travel
+from navrisk_monitor.core.forecast.model import AT_HORIZON, IMMINENCE, KINDS, SCORE, Model
+from navrisk_monitor.core.forecast.smoothing import Smoothing
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.perception import SIZE_NOTE
+from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.scene import Scene
-from navrisk_monitor.core.smoothing import Smoothing
 from navrisk_monitor.core.verdict import (
     ERROR_RISK,
     WARN_RISK,
@@ -74,7 +74,7 @@ class Monitor:
             self._hold, self._smoothing = Hold(), Smoothing()
         if isinstance(seen, Fault):
             self.scene = self.forecast = self.observation = None
-            notes = '' if self.observer.perception.footprint else SIZE_NOTE
+            notes = '' if self.observer.surroundings.footprint else SIZE_NOTE
             return Verdict(
                 now, Level.STALE, seen.reason, subject=seen.subject, detail=seen.detail, notes=notes
             )
@@ -132,7 +132,7 @@ class Monitor:
             uncertainty,
             distance,
             bearing,
-            notes=self.observer.perception.notes,
+            notes=self.observer.surroundings.notes,
         )
 
     def _warning(self) -> float:

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from navrisk_monitor.core.checks import Checks, check
-from navrisk_monitor.core.features import Features, Forecast
+from navrisk_monitor.core.decision.checks import Checks, check
+from navrisk_monitor.core.forecast.features import Features, Forecast
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.perception import Perception
+from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Sample, Scan
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Fault
@@ -31,7 +31,7 @@ class Observer:
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters = parameters
-        self.perception = Perception(parameters)
+        self.surroundings = Surroundings(parameters)
         self._features = Features()
         self._restarts = 0
         self._latest = self._spoke = self._credited = -math.inf
@@ -42,7 +42,7 @@ class Observer:
         """Take one sample."""
         now = sample.time
         self._follow_clock(now)
-        self.perception.take(sample)
+        self.surroundings.take(sample)
         if not isinstance(sample, Scan):
             return None
         earned = max(now - self._credited, 0.0) * MAX_RATE
@@ -50,8 +50,8 @@ class Observer:
         self._credited = now
         if self._credit < 0.99:
             return None
-        usable = self.perception.digest(now)
-        if fault := self.perception.fault(now):
+        usable = self.surroundings.digest(now)
+        if fault := self.surroundings.fault(now):
             return self._stale(fault, now)
         if not usable:
             return None
@@ -61,18 +61,18 @@ class Observer:
     def tick(self, now: float) -> Observation | Fault | None:
         """Let time pass. Call it at 10 Hz."""
         self._follow_clock(now)
-        if self._fault or not self.perception.has_lidar(now):
-            usable = self.perception.digest(now)
-            if fault := self.perception.fault(now):
+        if self._fault or not self.surroundings.has_lidar(now):
+            usable = self.surroundings.digest(now)
+            if fault := self.surroundings.fault(now):
                 return self._stale(fault, now)
-            on_sonar = not self.perception.has_lidar(now) and now - self._spoke > _SONAR_PERIOD
+            on_sonar = not self.surroundings.has_lidar(now) and now - self._spoke > _SONAR_PERIOD
             return self._observe(now) if usable or on_sonar else None
-        fault = self.perception.fault(now)
+        fault = self.surroundings.fault(now)
         return self._stale(fault, now) if fault else None
 
     def _follow_clock(self, now: float) -> None:
         if now < self._latest - _JUMP_BACK:
-            self.perception = Perception(self.parameters, self.perception.footprint)
+            self.surroundings = Surroundings(self.parameters, self.surroundings.footprint)
             self._restarts, self._spoke = 0, -math.inf
         self._latest = now
 
@@ -84,9 +84,9 @@ class Observer:
         return fault
 
     def _observe(self, now: float) -> Observation:
-        if self._restarts != self.perception.motion.restarts:
-            self._restarts, self._features = self.perception.motion.restarts, Features()
+        if self._restarts != self.surroundings.motion.restarts:
+            self._restarts, self._features = self.surroundings.motion.restarts, Features()
         self._fault, self._spoke = None, now
-        scene = self.perception.scene(now)
+        scene = self.surroundings.scene(now)
         forecast = self._features.of(scene)
         return Observation(scene, forecast, check(scene, forecast, self.parameters))

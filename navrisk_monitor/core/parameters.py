@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from navrisk_monitor.core.footprint import parse_polygon
+from navrisk_monitor.core.geometry.footprint import parse_polygon
 from navrisk_monitor.core.samples import Mount
 from navrisk_monitor.errors import ParameterError
 

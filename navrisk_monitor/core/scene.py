@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from navrisk_monitor.core import sectors
-from navrisk_monitor.core.footprint import Footprint
+from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.geometry.footprint import Footprint
 from navrisk_monitor.core.samples import Array, Pose, Velocity
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol, TypeVar
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Sample
-from navrisk_monitor.core.window import STEP
 
 Result_co = TypeVar('Result_co', covariant=True)
 _PHASE = 1e-3  # s, so that samples on the 0.1 s grid precede their tick

@@ -1,1 +1,1 @@
-"""The ROS 2 node: subscriptions, parameters and publishers around the pipeline."""
+"""The ROS 2 node: subscriptions, parameters and publishers around the adapter."""

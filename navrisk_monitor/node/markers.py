@@ -11,8 +11,8 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from navrisk_monitor.core.geometry.rollouts import EXPECTED
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.paths import EXPECTED
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Level, Verdict
 
 _LIFETIME = Duration(sec=1)  # so that a dead monitor leaves no green path behind
@@ -44,7 +44,7 @@ class Markers:
         if scene and forecast and verdict.level is not Level.STALE:
             rgb = [float(np.interp(verdict.risk, _RISKS, channel)) for channel in _CHANNELS]
             outline = np.append(scene.footprint.outline, scene.footprint.outline[0])
-            path = forecast.paths.positions[EXPECTED]
+            path = forecast.rollouts.positions[EXPECTED]
             if verdict.level is not Level.OK and forecast.threat is not None:
                 threats = scene.points[np.abs(scene.points - forecast.threat) < _THREAT_SIZE]
         colour = ColorRGBA(r=rgb[0], g=rgb[1], b=rgb[2], a=1.0)

@@ -1,4 +1,4 @@
-"""Connects the pipeline to its topics."""
+"""Connects the adapter to its topics."""
 
 import math
 import time
@@ -26,9 +26,9 @@ from navrisk_monitor.node.markers import Markers
 from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
 from navrisk_monitor.node.paths import read_path
 from navrisk_monitor.node.speed_limit import SpeedLimitOutput
-from navrisk_monitor.sensing.frames import frame_name
+from navrisk_monitor.sensing.adapter import MessageAdapter
 from navrisk_monitor.sensing.messages import velocity_of
-from navrisk_monitor.sensing.pipeline import Pipeline
+from navrisk_monitor.sensing.transforms import frame_name
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -50,8 +50,8 @@ class MonitorNode:
     def __init__(self, node: Node) -> None:
         self._logger = node.get_logger()
         self._parameters = parameters = ros_parameters.declare(node)
-        self._pipeline = Pipeline(parameters)
-        ros_parameters.accept_changes(node, parameters, self._pipeline.monitor.configure)
+        self._adapter = MessageAdapter(parameters)
+        ros_parameters.accept_changes(node, parameters, self._adapter.monitor.configure)
         self._clock = Clock(node, parameters.sensor_timeout)
         node.create_service(SetBool, 'navrisk/pause', self._on_pause)
         self._inbox = Inbox(node, self._on_fault)
@@ -86,13 +86,13 @@ class MonitorNode:
             self._speed_limit.close()
 
     def _subscribe(self, node: Node) -> None:
-        parameters, pipeline, inbox = self._parameters, self._pipeline, self._inbox
+        parameters, adapter, inbox = self._parameters, self._adapter, self._inbox
         if parameters.odom_topic:
-            on_odometry = partial(self._feed, pipeline.on_odometry)
+            on_odometry = partial(self._feed, adapter.on_odometry)
             inbox.subscribe(Odometry, parameters.odom_topic, on_odometry, RECENT)
         for kind, topics, judge in (
-            (LaserScan, parameters.scan_topics, pipeline.on_scan),
-            (Range, parameters.range_topics, pipeline.on_range),
+            (LaserScan, parameters.scan_topics, adapter.on_scan),
+            (Range, parameters.range_topics, adapter.on_range),
         ):
             for topic in topics:
                 name = inbox.resolve(topic)
@@ -103,7 +103,7 @@ class MonitorNode:
         for topic in parameters.plan_topics:
             inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
         for topic, receive in (
-            (parameters.cmd_vel_topic, pipeline.on_command),
+            (parameters.cmd_vel_topic, adapter.on_command),
             (parameters.upstream_cmd_vel_topic, self._on_upstream_command),
         ):
             if topic:
@@ -134,25 +134,25 @@ class MonitorNode:
 
     def _on_tf(self, message: Any) -> None:
         if not self._clock.stopped:
-            self._pipeline.on_tf(message, self._clock.now, False)
+            self._adapter.on_tf(message, self._clock.now, False)
 
     def _on_static_tf(self, message: Any) -> None:
         # It comes once, so it is kept even before the clock runs.
-        self._pipeline.on_tf(message, self._clock.now, True)
+        self._adapter.on_tf(message, self._clock.now, True)
 
     def _on_footprint(self, message: Any) -> None:
-        self._feed(self._pipeline.on_footprint, message)
+        self._feed(self._adapter.on_footprint, message)
 
     def _on_plan(self, topic: str, message: bytes) -> None:
         if abs(self._clock.now - self._plan_times.get(topic, -math.inf)) >= PLAN_PERIOD:
             self._plan_times[topic] = self._clock.now
-            self._feed(self._pipeline.on_plan, read_path(message))
+            self._feed(self._adapter.on_plan, read_path(message))
 
     def _on_upstream_command(self, message: Any, now: float) -> None:
         self._guard.take(Command(now, velocity_of(message)))
 
     def _on_pause(self, request: Any, response: Any) -> Any:
-        monitor = self._pipeline.monitor
+        monitor = self._adapter.monitor
         seconds = monitor.parameters.pause_time if request.data else 0.0
         monitor.pause(self._clock.now, seconds)
         response.success = True
@@ -166,18 +166,18 @@ class MonitorNode:
             self._publish(self._stale(Reason.SENSOR_MALFORMED, self._sensors[topic], detail))
 
     def _tick(self) -> None:
-        steady, pipeline = time.monotonic(), self._pipeline
+        steady, adapter = time.monotonic(), self._adapter
         self._tick_due, self._ticked_at = steady + TICK_PERIOD, self._clock.now
         if self._clock.stopped:
             self._publish(self._stale(Reason.CLOCK_STOPPED, self._clock.topic))
-        elif verdict := pipeline.tick(self._clock.now):
+        elif verdict := adapter.tick(self._clock.now):
             self._publish(verdict)
         if self._latest:
             self._health.report(self._latest, self._clock.now)
-        self._listen_while(pipeline.needs_tf, TFMessage, self._tf, self._on_tf, SHARED)
+        self._listen_while(adapter.needs_tf, TFMessage, self._tf, self._on_tf, SHARED)
         footprint = self._parameters.footprint_topic
         self._listen_while(
-            pipeline.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
+            adapter.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
         )
         if steady >= self._graph_due:
             self._graph_due = steady + GRAPH_PERIOD
@@ -202,7 +202,7 @@ class MonitorNode:
         return Verdict(self._clock.now, Level.STALE, reason, subject=subject, detail=detail)
 
     def _publish(self, verdict: Verdict, stamp: Any = None) -> None:
-        monitor = self._pipeline.monitor
+        monitor = self._adapter.monitor
         scene = None if verdict.level is Level.STALE else monitor.scene
         self._latest = verdict = self._guard.update(verdict, scene)
         self._alerts.publish(verdict, self._guard.stop, stamp or stamp_of(self._clock.now))

@@ -8,9 +8,9 @@ from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor, SetParam
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from navrisk_monitor.core.parameter_file import without_ros_parameters
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import NavriskError, ParameterError
+from navrisk_monitor.parameter_file import without_ros_parameters
 
 LIVE = {definition.name for definition in fields(Parameters) if definition.metadata['live']}
 

@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 from scipy.special import expit, logit
 
-from navrisk_monitor.core.features import NAMES
-from navrisk_monitor.core.model import IMMINENCE, SCORE, Model
+from navrisk_monitor.core.forecast.features import NAMES
+from navrisk_monitor.core.forecast.model import IMMINENCE, SCORE, Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.parameters import Parameters

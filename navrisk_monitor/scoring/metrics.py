@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.track import steps
 
 LEADS = (0.5, 1.0, 2.0, 3.0)  # s

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD, LEADS, alarm_units
 from navrisk_monitor.scoring.track import Track, onsets, steps
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
 
 NEAR_MISS_CLEARANCE = 0.10  # m
 AFTERMATH = 2.0  # s after a failure that are not safe time

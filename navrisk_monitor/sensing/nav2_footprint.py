@@ -4,7 +4,7 @@ import cmath
 
 import numpy as np
 
-from navrisk_monitor.core.footprint import Circle, Footprint, make_polygon
+from navrisk_monitor.core.geometry.footprint import Circle, Footprint, make_polygon
 from navrisk_monitor.core.samples import Array, Pose
 
 _ROUND = 0.9  # least over greatest distance of the corners; Nav2 draws a circle with 16

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from navrisk_monitor.bags.writer import message_factory, writing_bag
 from navrisk_monitor.core.samples import Echo, Mount, Sample, Scan
-from navrisk_monitor.replay.writer import message_factory, writing_bag
 from navrisk_monitor.sim.messages import Messages
 
 EPOCH = 1_700_000_000  # s; a stamp of 0 means none, so the clock may not start there

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from navrisk_monitor.core.motion import DRIVING_SPEED, DRIVING_TURN
+from navrisk_monitor.core.perception.odometry import DRIVING_SPEED, DRIVING_TURN
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.sim import people, sensors, specs, stack
 from navrisk_monitor.sim.geometry import clamp, clearance, distance_to, length

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.checks import DEVIATION_DISTANCE
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.decision.checks import DEVIATION_DISTANCE
+from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import (
     Array,
     Command,
@@ -20,7 +21,6 @@ from navrisk_monitor.core.samples import (
     Scan,
     Velocity,
 )
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.track import (
     NEAR_MISS_CLEARANCE,
     Track,

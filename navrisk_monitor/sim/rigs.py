@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from navrisk_monitor.core.footprint import Circle, Footprint
+from navrisk_monitor.core.geometry.footprint import Circle, Footprint
 from navrisk_monitor.sim import specs
 from navrisk_monitor.sim.specs import Driver, Robot, Sensor
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from navrisk_monitor.core.footprint import Footprint
+from navrisk_monitor.core.geometry.footprint import Footprint
 from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.sim import planning, rigs, specs, worlds

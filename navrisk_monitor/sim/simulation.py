@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Pose, Sample, Velocity
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.sim import engine, people, sensors
 from navrisk_monitor.sim.episode import Episode, in_order
 from navrisk_monitor.sim.specs import OBSTACLE, SUBSTEPS, Scenario

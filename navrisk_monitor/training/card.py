@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from navrisk_monitor.core.model import Metadata
+from navrisk_monitor.core.forecast.model import Metadata
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.tables import markdown

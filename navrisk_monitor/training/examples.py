@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.features import NAMES
-from navrisk_monitor.core.model import AT_HORIZON, HORIZON, OUTPUTS
+from navrisk_monitor.core.forecast.features import NAMES
+from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS
 from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play

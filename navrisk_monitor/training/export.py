@@ -7,7 +7,7 @@ import onnx
 from skl2onnx import to_onnx
 from sklearn.neural_network import MLPClassifier
 
-from navrisk_monitor.core.model import INPUT, METADATA_KEY, OUTPUT, Metadata, Model
+from navrisk_monitor.core.forecast.model import INPUT, METADATA_KEY, OUTPUT, Metadata, Model
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.errors import ModelError
 from navrisk_monitor.files import replacing

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from navrisk_monitor.core.model import AT_HORIZON, HORIZON, KINDS, OUTPUTS
+from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, KINDS, OUTPUTS
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.scoring.track import Track, steps
 
 COSTS = {'collision': 10.0, 'near_miss': 5.0, 'path_deviation': 1.0}

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import WARN_RISK, Level, Verdict
-from navrisk_monitor.core.window import STEP
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.replay.run import recording_of
+from navrisk_monitor.replay.playing.run import recording_of
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, around, flags_at

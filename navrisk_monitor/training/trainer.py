@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
-from navrisk_monitor.core.model import AT_HORIZON, Metadata, Model
+from navrisk_monitor.core.forecast.model import AT_HORIZON, Metadata, Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play

@@ -5,8 +5,8 @@ import pytest
 
 from navrisk_monitor.acting.stop_guard import StopGuard
 from navrisk_monitor.benchmark.missions import MonitorGuard, RuleGuard, RuleSetting, drive
-from navrisk_monitor.core.footprint import Circle
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.core.samples import Command, Pose, Velocity
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Reason, Verdict

@@ -7,7 +7,7 @@ import pytest
 
 from navrisk_monitor.benchmark import comparison, irsim_episodes
 from navrisk_monitor.benchmark.trial import FIRST_RULE, MONITOR
-from navrisk_monitor.core.rules import SETTINGS
+from navrisk_monitor.scoring.rules import SETTINGS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, flags_at
 

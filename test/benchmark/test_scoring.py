@@ -5,14 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from navrisk_monitor.core import rules
-from navrisk_monitor.core.footprint import Circle
-from navrisk_monitor.core.hold import Hold
+from navrisk_monitor.core.decision.hold import Hold
+from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.core.samples import Pose, Velocity
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.scoring import metrics, thresholds
+from navrisk_monitor.scoring import metrics, rules, thresholds
 from navrisk_monitor.scoring.intervals import ratio
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, flags_at, held

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from navrisk_monitor.core.model import Model
+from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Echo, Mount, Odom, Pose, Scan, Velocity

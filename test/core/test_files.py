@@ -5,10 +5,10 @@ import json
 import onnx
 import pytest
 
-from navrisk_monitor.core.model import METADATA_KEY, Model, shipped_model
-from navrisk_monitor.core.parameter_file import format_parameter_file, read_parameter_file
+from navrisk_monitor.core.forecast.model import METADATA_KEY, Model, shipped_model
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ModelError, ParameterError
+from navrisk_monitor.parameter_file import format_parameter_file, read_parameter_file
 
 
 def read(tmp_path, content, namespace=None):

@@ -9,7 +9,7 @@ from node_rig import Rig
 from rosgraph_msgs.msg import Clock
 
 from navrisk_monitor.cli.main import main
-from navrisk_monitor.core.model import AT_HORIZON, Model
+from navrisk_monitor.core.forecast.model import AT_HORIZON, Model
 from navrisk_monitor.core.samples import Scan
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.sim.bag import write_bag

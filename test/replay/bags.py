@@ -9,10 +9,10 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores
 
+from navrisk_monitor.bags.decoding import standard_types
+from navrisk_monitor.bags.writer import message_factory, typestore
 from navrisk_monitor.cli.main import main
 from navrisk_monitor.core.samples import Echo, Scan
-from navrisk_monitor.replay.decoding import standard_types
-from navrisk_monitor.replay.writer import message_factory, typestore
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.messages import Messages
 from navrisk_monitor.sim.scenarios import Mix, draw

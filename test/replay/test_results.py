@@ -9,8 +9,8 @@ from bags import RADIUS, crash, extra, records, replayed, tour, write
 from rosbags.highlevel import AnyReader
 
 from navrisk_monitor.core.samples import Odom, Scan
-from navrisk_monitor.replay import output
-from navrisk_monitor.replay.job import Job, replay
+from navrisk_monitor.replay.playing.job import Job, replay
+from navrisk_monitor.replay.report import output
 
 
 @pytest.fixture

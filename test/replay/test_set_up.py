@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from bags import RADIUS, crash, levels, messages_of, records, replayed, risks, tour, write
 
-from navrisk_monitor.core.parameter_file import read_parameter_file
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Mount, Odom, Scan
+from navrisk_monitor.parameter_file import read_parameter_file
 
 
 def copies(rows, topic, name):

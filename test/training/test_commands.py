@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from navrisk_monitor.api import Level, replay
-from navrisk_monitor.core.model import SCORE, Model
-from navrisk_monitor.core.parameter_file import read_parameter_file
+from navrisk_monitor.core.forecast.model import SCORE, Model
+from navrisk_monitor.parameter_file import read_parameter_file
 from navrisk_monitor.proof.bounds import forward
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.bag import write_bag

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from navrisk_monitor.core.model import AT_HORIZON, OUTPUTS
+from navrisk_monitor.core.forecast.model import AT_HORIZON, OUTPUTS
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.sim.simulation import Simulation

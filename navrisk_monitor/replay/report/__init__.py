@@ -1,1 +1,1 @@
-"""report.html: one page with no script, so its pictures are inline SVG."""
+"""What replay writes: the page, the summary, the timelines and the alerts."""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from navrisk_monitor.core.model import HORIZON
+from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEP
+from navrisk_monitor.replay.events.scores import Event
 from navrisk_monitor.replay.report.moments import Alarm, Moment, Moments, Picture, draw_moment
-from navrisk_monitor.replay.scores import Event
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD, LEADS
 from navrisk_monitor.scoring.track import steps
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import Level
-from navrisk_monitor.core.window import STEP
-from navrisk_monitor.replay.recording import MONITOR, Recording
+from navrisk_monitor.replay.events.recording import MONITOR, Recording
 from navrisk_monitor.replay.report import svg
 
 WIDTH, HEIGHT = 1000, 120  # SVG units of the risk's area

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.geometry.rollouts import EXPECTED, TIMES
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.paths import EXPECTED, TIMES
 from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Verdict
-from navrisk_monitor.replay.recording import Facts
+from navrisk_monitor.replay.events.recording import Facts
 from navrisk_monitor.replay.report import svg
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD
 from navrisk_monitor.scoring.track import AFTERMATH
@@ -78,7 +78,7 @@ class Moments:
         self._keep_before_contacts(now)
         moment = Moment(verdict, None)
         if forecast:
-            path = forecast.paths.positions[EXPECTED], forecast.paths.yaws[EXPECTED]
+            path = forecast.rollouts.positions[EXPECTED], forecast.rollouts.yaws[EXPECTED]
             moment = Moment(verdict, monitor.scene, *path, forecast.threat)
         self._recent.append(moment)
         while self._recent[0].verdict.time < now - _KEPT:

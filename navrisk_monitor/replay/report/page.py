@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Verdict
-from navrisk_monitor.core.window import STEP
-from navrisk_monitor.replay.recording import Facts, Recording
+from navrisk_monitor.replay.events.recording import Facts, Recording
+from navrisk_monitor.replay.events.scores import Event
 from navrisk_monitor.replay.report import chart, moments, route
 from navrisk_monitor.replay.report.cards import KIND_NAMES, Card, is_warned, make_cards
-from navrisk_monitor.replay.scores import Event
-from navrisk_monitor.replay.wording import DETECTOR_NAMES, duration, percent
+from navrisk_monitor.replay.report.wording import DETECTOR_NAMES, duration, percent
 
 # Shared among the bags of one page, so that it opens quickly however many there are.
 _PICTURES, _LEAST_PICTURES = 1000, 10

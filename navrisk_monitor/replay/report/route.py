@@ -52,7 +52,7 @@ class Route:
             if vertices and vertices[-1][2] is not Level.STALE:
                 vertices.append((verdict.time, vertices[-1][1], Level.STALE))
             return
-        motion = monitor.observer.perception.motion
+        motion = monitor.observer.surroundings.motion
         if motion.restarts != self._restarts:
             self._restarts, frame = motion.restarts, motion.odom_frame().inverse()
             self._frame = frame if abs(frame.position) < _FARTHEST else self._frame

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 
-from navrisk_monitor.core.model import KINDS
+from navrisk_monitor.core.forecast.model import KINDS
+from navrisk_monitor.core.forecast.window import STEPS
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.window import STEPS
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.studies.consequence import windows as source

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from navrisk_monitor.core.features import NAMES
-from navrisk_monitor.core.model import HORIZON, KINDS
+from navrisk_monitor.core.forecast.features import NAMES
+from navrisk_monitor.core.forecast.model import HORIZON, KINDS
+from navrisk_monitor.core.forecast.window import STEP, STEPS
 from navrisk_monitor.core.samples import Array, Pose
-from navrisk_monitor.core.window import STEP, STEPS
 from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.scoring.track import around, on_grid, steps
 from navrisk_monitor.sim import specs, worlds

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
-from navrisk_monitor.core.model import OUTPUTS
+from navrisk_monitor.core.forecast.model import OUTPUTS
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.plots import figure

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from navrisk_monitor.core.footprint import Circle
+from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.sim.episode import Episode
 from navrisk_monitor.sim.scenarios import Mix, draw
 from navrisk_monitor.sim.simulation import Simulation

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from navrisk_monitor.core.model import AT_HORIZON, KINDS, Model
+from navrisk_monitor.core.forecast.model import AT_HORIZON, KINDS, Model
 from navrisk_monitor.core.monitor import UNSURE, Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play

@@ -1,0 +1,1 @@
+"""The footprint, the sectors around the robot, and rollouts."""

@@ -1,0 +1,87 @@
+"""Where a scan's beams point in the base frame, and which of its readings are returns."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.parameters import SelfHit
+from navrisk_monitor.core.samples import Array, Scan
+
+MAX_BEAMS = 20_000
+NOTHING = 1000.0  # m; stands for "no return", and stays finite under subtraction
+_SHORTEST = 1e-3  # m; drivers with a range_min of 0 write 0 for no return
+
+
+def flaw_of(scan: Scan) -> str:
+    """What makes a scan unusable whatever its ranges are, or ''."""
+    count = len(scan.ranges)
+    if not 0 < count <= MAX_BEAMS:
+        return f'{count} beams, where 1 to {MAX_BEAMS} are taken'
+    if not (abs(scan.angle_min) < 4 * math.pi and 1e-6 < abs(scan.angle_increment) < 7):
+        return f'angle_min is {scan.angle_min:.3g} and angle_increment {scan.angle_increment:.3g}'
+    if (count - 1) * abs(scan.angle_increment) > 1.5 * math.tau:
+        return f'{count} beams {scan.angle_increment:.3g} rad apart go far past a full turn'
+    if not (abs(scan.range_min) < 100 and max(scan.range_min, _SHORTEST) < scan.range_max):
+        return f'range_min is {scan.range_min:.3g} and range_max {scan.range_max:.3g}'
+    return ''
+
+
+class Beams:
+    """One layout of beams. It serves every scan with the same `key`."""
+
+    def __init__(self, scan: Scan, self_hits: Sequence[SelfHit] = ()) -> None:
+        self.key = self.key_of(scan)
+        count, mount = len(scan.ranges), scan.mount
+        own_angles = scan.angle_min + scan.angle_increment * np.arange(count)
+        self.angles = mount.yaw + (-own_angles if mount.upside_down else own_angles)
+        self.directions = np.exp(1j * self.angles)
+        self.origin = complex(mount.x, mount.y)
+        self.spacing = abs(scan.angle_increment)
+        self.longest = min(scan.range_max * (1 - 1e-5), NOTHING / 2)
+        self.shortest = np.full(count, max(scan.range_min, _SHORTEST), np.float32)
+        for start, end, reach in self_hits:
+            within = (own_angles - start) % math.tau <= _width(start, end)
+            self.shortest[within] = np.maximum(self.shortest[within], reach)
+        first = min(self.angles[0], self.angles[-1])
+        self.view = sectors.span(first - self.spacing / 2, count * self.spacing)
+        # One row a sector, filled up with the index of a beam past the last that never returns.
+        homes = sectors.sectors_of(self.angles)
+        order = homes.argsort(kind='stable')
+        homes = homes[order]
+        places = np.arange(count) - homes.searchsorted(homes)
+        self.by_sector = np.full((sectors.COUNT, places.max() + 1), count)
+        self.by_sector[homes, places] = order
+        self._row_starts = np.arange(sectors.COUNT) * self.by_sector.shape[1]
+        if self_hits:
+            hidden: Array = np.append(self.shortest > max(scan.range_min, _SHORTEST) + 1e-3, False)
+            self.view &= ~sectors.to_mask(hidden[self.by_sector].max(1))
+
+    @staticmethod
+    def key_of(scan: Scan) -> tuple[object, ...]:
+        """All that a layout depends on."""
+        return (len(scan.ranges), *scan[3:8])
+
+    def returns(self, ranges: Array) -> Array:
+        """The ranges, NOTHING for each that is no return, and one more NOTHING at the end."""
+        clean = np.full(len(ranges) + 1, NOTHING, np.float32)
+        np.copyto(clean[:-1], ranges, where=(ranges >= self.shortest) & (ranges < self.longest))
+        return clean
+
+    def nearest(self, table: Array) -> Array:
+        """Each sector's beam with the least value in `table`, which is laid out as `by_sector`."""
+        beams: Array = self.by_sector.take(table.argmin(1) + self._row_starts)
+        return beams
+
+
+def _width(start: float, end: float) -> float:
+    return math.tau if end - start >= math.tau - 1e-2 else (end - start) % math.tau
+
+
+def declared_blind(blind_sectors: Sequence[float]) -> int:
+    """The `blind_sectors` parameter as a mask."""
+    mask = 0
+    for start, end in zip(blind_sectors[::2], blind_sectors[1::2], strict=True):
+        mask |= sectors.span(start, _width(start, end))
+    return mask

@@ -1,0 +1,1 @@
+"""What happened in a recording, and how well it was warned of."""

@@ -1,0 +1,98 @@
+"""Feeds a bag to the node's own MessageAdapter, on the recorder's clock."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from navrisk_monitor.bags.bag import Bag
+from navrisk_monitor.bags.decoding import decoder_of
+from navrisk_monitor.bags.topic import Topic
+from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.verdict import Verdict
+from navrisk_monitor.replay.setup.selection import Inputs
+from navrisk_monitor.sensing.adapter import MessageAdapter
+
+TICK_RATE = 10  # Hz
+
+Listener = Callable[[bytes, float], Verdict | None]  # takes a message's data and its time
+
+
+class Player:
+    """One run through a bag."""
+
+    def __init__(self, bag: Bag, inputs: Inputs, parameters: Parameters, model: Model) -> None:
+        self.adapter = MessageAdapter(parameters, model)
+        self.seconds = 0.0  # the bag's length, once it has been played
+        self.undecodable: Counter[str] = Counter()
+        self._bag, self._inputs = bag, inputs
+        self._clock = bag.start, 0.0
+        # These are latched, so a live node has them however late the recorder subscribed.
+        for topic in inputs.tf_static:
+            for _, message in reversed(topic.examples):
+                self.adapter.on_tf(message, 0.0, True)
+
+    def verdicts(self, others: Mapping[Topic, Listener] | None = None) -> Iterator[Verdict]:
+        """Every alert that the node would have published. `others` hear further topics."""
+        adapter, inputs = self.adapter, self._inputs
+        takers: dict[Topic | None, Callable[[Any, float], Verdict | None]] = {
+            **{x: functools.partial(adapter.on_scan, name) for name, x in inputs.scans.items()},
+            **{x: functools.partial(adapter.on_range, name) for name, x in inputs.ranges.items()},
+            **dict.fromkeys(inputs.plans, adapter.on_plan),
+            inputs.command: adapter.on_command,
+        }
+        listeners = {x: self._decoding(x, take) for x, take in takers.items() if x}
+        listeners |= {**self._motion_listeners(), **(others or {})}
+        ticks, now, recorded = 0, 0.0, self._bag.start
+        for topic, now, recorded, data in self._bag.messages(listeners):
+            while ticks / TICK_RATE < now:
+                if verdict := adapter.tick(ticks / TICK_RATE):
+                    yield verdict
+                ticks += 1
+            self._clock = recorded, now
+            if verdict := listeners[topic](data, now):
+                yield verdict
+        self.seconds = now + self._bag.seconds_after(recorded)
+        for tick in range(ticks, int(self.seconds * TICK_RATE) + 1):
+            if verdict := adapter.tick(tick / TICK_RATE):
+                yield verdict
+
+    def along_the_drive(self, topics: Collection[Topic]) -> Iterator[tuple[Topic, float, bytes]]:
+        """The messages of `topics`, while the adapter follows only the robot's motion."""
+        listeners = self._motion_listeners()
+        for topic, now, _, data in self._bag.messages([*listeners, *topics]):
+            if topic in listeners:
+                listeners[topic](data, now)
+            else:
+                yield topic, now, data
+
+    def recorded_time(self, verdict: Verdict) -> int:
+        """The recorder's clock in ns at the latest verdict."""
+        recorded, now = self._clock
+        return recorded + round((verdict.time - now) * 1e9)
+
+    def _motion_listeners(self) -> dict[Topic, Listener]:
+        adapter, inputs = self.adapter, self._inputs
+        on_static = functools.partial(adapter.on_tf, static=True)
+        listeners = {topic: self._decoding(topic, on_static) for topic in inputs.tf_static}
+        listeners |= {topic: self._tf_listener(topic) for topic in inputs.tf}
+        if inputs.odometry:
+            listeners[inputs.odometry] = self._decoding(inputs.odometry, adapter.on_odometry)
+        return listeners
+
+    def _tf_listener(self, topic: Topic) -> Listener:
+        listen = self._decoding(topic, functools.partial(self.adapter.on_tf, static=False))
+        return lambda data, now: listen(data, now) if self.adapter.needs_tf else None
+
+    def _decoding(self, topic: Topic, take: Callable[[Any, float], Verdict | None]) -> Listener:
+        decode = decoder_of(topic.channel)
+
+        def listen(data: bytes, now: float) -> Verdict | None:
+            message = decode(data)
+            if message is None:
+                self.undecodable[topic.name] += 1
+                return None
+            return take(message, now)
+
+        return listen

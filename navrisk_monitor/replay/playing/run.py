@@ -1,0 +1,92 @@
+"""Replay as plain functions, for calibration, training and notebooks."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from navrisk_monitor.bags.bag import open_bag
+from navrisk_monitor.bags.storage.records import BagError
+from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.verdict import Verdict
+from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
+from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
+from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
+from navrisk_monitor.replay.setup.setup import Setup
+
+_CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still counts
+
+
+def verdicts_of(
+    path: str | Path, parameters: Mapping[str, Any] | None = None, namespace: str | None = None
+) -> Iterator[tuple[Verdict, Monitor]]:
+    """Each alert of a bag, with the monitor as it stands at that alert.
+
+    Parameters that are not given are found in the bag. Raises BagError for one that lacks input.
+    """
+    with open_bag(Path(path)) as bag:
+        player = Setup(bag, parameters or {}, namespace).player()
+        for verdict in player.verdicts():
+            yield verdict, player.adapter.monitor
+
+
+def recording_of(
+    path: str | Path,
+    parameters: Mapping[str, Any] | None = None,
+    namespace: str | None = None,
+    contacts: Sequence[float] | None = None,
+    watch: Callable[[Verdict, Monitor], object] | None = None,
+) -> Recording:
+    """A bag's alarms and what then happened. `watch` sees each alert in the same pass."""
+    with open_bag(Path(path)) as bag:
+        run = Run(Setup(bag, parameters or {}, namespace), contacts)
+        for verdict, _ in run:
+            if watch:
+                watch(verdict, run.monitor)
+        return run.finish()
+
+
+class Run:
+    """One scored pass over a bag: iterate it, then call `finish`."""
+
+    def __init__(
+        self, setup: Setup, contacts: Sequence[float] | None = None, bumper_topic: str | None = None
+    ) -> None:
+        self.player = setup.player()
+        self.monitor = self.player.adapter.monitor
+        self.notes: list[str] = []
+        self.contacts_from = '' if contacts is None else 'CSV'
+        self.presses: list[float] = []
+        topics = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
+        self._bumpers = [Bumper(topic, self.presses) for topic in topics]
+        own_file = setup.bag.path / CONTACTS_FILE
+        if contacts is None and not bumper_topic and own_file.is_file():
+            (contacts,) = read_contacts(own_file, [str(setup.bag.path)])
+            self.contacts_from = CONTACTS_FILE
+        self.contacts = None if contacts is None else since_start(contacts, setup.bag.start)
+        self._bumper_is_named = bool(bumper_topic)
+        self._recorder = Recorder()
+
+    def __iter__(self) -> Iterator[tuple[Verdict, Facts]]:
+        for verdict in self.player.verdicts({x.topic: x.listen for x in self._bumpers}):
+            yield verdict, self._recorder.add(verdict, self.monitor)
+
+    def finish(self) -> Recording:
+        """What happened. `notes` then says what was left out."""
+        for topic in (bumper.topic for bumper in self._bumpers if not bumper.understood):
+            text = f'Presses cannot be read from {topic.name} ({topic.type}). Give --contacts.'
+            if self._bumper_is_named:
+                raise BagError(text)
+            self.notes.append(text)
+        for name, count in self.player.undecodable.items():
+            self.notes.append(f'{count} messages on {name} cannot be decoded, and are left out.')
+        latest = self.player.seconds + _CRASH_ENDS_RECORDING
+        seconds = max([self.player.seconds, *(x for x in self.contacts or [] if x <= latest)])
+        if outside := [x for x in self.contacts or [] if not 0 <= x <= seconds]:
+            self.notes.append(
+                f'{len(outside)} of the contacts lie outside the {seconds:.1f} s of the bag, the '
+                f'first at {outside[0]:.1f} s, and are left out. Check their clock.'
+            )
+        if self.contacts is None:
+            self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
+        hold_time = self.monitor.parameters.hold_time
+        return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)

@@ -1,0 +1,58 @@
+"""The files of `navrisk replay --out`. They are made aside, and put in place together."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from navrisk_monitor.bags.writer import move_into_place
+from navrisk_monitor.replay.events.scores import total
+from navrisk_monitor.replay.playing.job import Result
+from navrisk_monitor.replay.report.page import render
+
+REPORT, SUMMARY = 'report.html', 'summary.json'
+_LONGEST_NAME = 50  # characters; of up to 4 bytes each, in a file name of 255
+
+
+def file_stems(paths: Sequence[str]) -> list[str]:
+    """A name for each bag's files, unique also where case does not count."""
+    stems: list[str] = []
+    taken = set()
+    for path in paths:
+        name = re.sub(r'\.(db3|mcap|bag)(\.zstd|\.active)?$', '', Path(path).resolve().name)
+        stem = plain = re.sub(r'[^\w.-]+', '_', name).strip('.-')[-_LONGEST_NAME:] or 'bag'
+        count = 1
+        while stem.casefold() in taken:
+            count += 1
+            stem = f'{plain}-{count}'
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
+
+
+def summarize(results: Sequence[Result]) -> dict[str, Any]:
+    """The contents of summary.json."""
+    replayed = [result.summary for result in results if result.scores]
+    scores = total(result.scores for result in results if result.scores)
+    return {
+        'bags': [result.summary for result in results],
+        'total': {
+            'replayed': len(replayed),
+            'refused': len(results) - len(replayed),
+            **{
+                x: round(sum(bag[x] for bag in replayed), 1) for x in ('seconds', 'driving_seconds')
+            },
+            'scores': {name: score.summary() for name, score in scores.items()},
+        },
+    }
+
+
+def publish(summary: dict[str, Any], results: Sequence[Result], scratch: Path, out: Path) -> None:
+    """Add the report and the summary to the bags' files in `scratch`, and move all to `out`."""
+    page = render(summary, [result.figures for result in results])
+    (scratch / REPORT).write_text(page, encoding='utf-8', errors='backslashreplace')
+    (scratch / SUMMARY).write_text(json.dumps(summary, indent=2, allow_nan=False) + '\n')
+    names = [bag.get(key) for bag in summary['bags'] for key in ('timeline', 'alerts_bag')]
+    for name in (*filter(None, names), REPORT, SUMMARY):
+        move_into_place(scratch / name, out / name)

@@ -1,0 +1,96 @@
+"""Replay's results for a person: on the terminal, and in the report."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from navrisk_monitor.replay.events.recording import MONITOR
+from navrisk_monitor.scoring.rules import USUAL_LEAST_RANGE, USUAL_LOOK_AHEAD
+
+DETECTOR_NAMES = {
+    MONITOR: 'navrisk',
+    'least_range': f'least range, {USUAL_LEAST_RANGE:g} m',
+    'closing_speed': f'closing speed, {USUAL_LOOK_AHEAD:g} s',
+    'arc_measured': f'arc on odometry, {USUAL_LOOK_AHEAD:g} s',
+    'arc_commanded': f'arc on cmd_vel, {USUAL_LOOK_AHEAD:g} s',
+}
+
+
+def duration(seconds: float) -> str:
+    """In the unit that suits it."""
+    if seconds < 120:
+        return f'{seconds:.1f} s'
+    return f'{seconds / 60:.1f} min' if seconds < 7200 else f'{seconds / 3600:.1f} h'
+
+
+def percent(share: float | None) -> str:
+    """A dash where there is nothing to take a share of."""
+    return '-' if share is None else f'{share:.1%}'
+
+
+def printable(text: str) -> str:
+    """Names come from bags and file systems, and may hold control characters or stray bytes."""
+    return ''.join(x if x.isprintable() else ascii(x)[1:-1] for x in text)
+
+
+def show(lines: Iterable[str]) -> None:
+    """Print lines that hold such names."""
+    print('\n'.join(map(printable, lines)), flush=True)
+
+
+def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> Iterator[str]:
+    """Aligned lines: the first columns to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = enumerate(zip(row, widths, strict=True))
+        yield '  '.join(
+            x.ljust(n) if i < text_columns else x.rjust(n) for i, (x, n) in cells
+        ).rstrip()
+
+
+def bag_lines(bag: Mapping[str, Any]) -> Iterator[str]:
+    """One replayed bag of summary.json."""
+    yield f'{bag["path"]}: {duration(bag["seconds"])}, {duration(bag["driving_seconds"])} driving'
+    topics = '; '.join(f'{role} {" ".join(x)}' for role, x in bag['topics'].items() if x)
+    yield f'  input   {topics}'
+    for name, reason in bag['unused_topics'].items():
+        yield f'  unused  {name} ({reason})'
+    shares = ', '.join(f'{level} {percent(x)}' for level, x in bag['level_shares'].items())
+    yield f'  levels  {shares}; alarms: {bag["alarms"]}'
+    for stale in bag['stale']:
+        yield f'  STALE   {stale["seconds"]:.1f} s from {stale["first"]:.1f} s: {stale["message"]}'
+    own = bag['scores'][MONITOR]
+    contacts = f'contacts {_warned(own["contact"])} ({bag["contacts_from"]}), '
+    yield (
+        f'  warned  {contacts if bag["contacts_from"] else ""}near misses '
+        f'{_warned(own["near_miss"])}; false alarms: {own["false_alarms"]}'
+    )
+    for note in bag['notes']:
+        yield f'  note    {note}'
+
+
+def total_lines(total: Mapping[str, Any]) -> Iterator[str]:
+    """The totals of summary.json."""
+    safe = duration(total['scores'][MONITOR]['safe_seconds'])
+    yield (
+        f'{total["replayed"]} replayed, {total["refused"]} refused: {duration(total["seconds"])}, '
+        f'with {safe} of safe driving. Events count as warned 1 s ahead.'
+    )
+    rows = [('', 'contacts', 'lead', 'near misses', 'false alarms', 'an hour', 'of safe time')]
+    for name, score in total['scores'].items():
+        lead, hourly = score['contact']['median_lead_time'], score['false_alarms_per_hour']
+        rows.append(
+            (
+                DETECTOR_NAMES[name],
+                _warned(score['contact']),
+                '-' if lead is None else f'{lead:.1f} s',
+                _warned(score['near_miss']),
+                str(score['false_alarms']),
+                '-' if hourly is None else f'{hourly:.0f}',
+                percent(score['safe_share_under_alarm']),
+            )
+        )
+    yield from table(rows)
+
+
+def _warned(kind: Mapping[str, Any]) -> str:
+    return f'{kind["warned"]["1"]} of {kind["events"]}'

@@ -1,0 +1,1 @@
+"""Finds a bag's topics, mountings and robot size."""

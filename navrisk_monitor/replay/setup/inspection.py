@@ -1,0 +1,139 @@
+"""What `navrisk inspect` finds beyond replay's own set-up, and the parameter file for it."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from navrisk_monitor.bags.bag import Bag
+from navrisk_monitor.bags.decoding import SCAN
+from navrisk_monitor.bags.topic import Topic
+from navrisk_monitor.core.geometry.footprint import CAUTIOUS_RADIUS, Circle, footprint_of
+from navrisk_monitor.core.samples import Mount
+from navrisk_monitor.parameter_file import format_parameter_file
+from navrisk_monitor.replay.report.wording import duration, printable, table
+from navrisk_monitor.replay.setup.clocks import clock_faults
+from navrisk_monitor.replay.setup.keyframes import keyframes
+from navrisk_monitor.replay.setup.own_parts import find_self_hits
+from navrisk_monitor.replay.setup.setup import Setup, describe
+
+_KEYFRAMES = 400
+# A fit cannot resolve less, and a smaller error hardly matters.
+_OTHER_YAW = math.radians(15)
+_OTHER_PLACE = 0.2  # m
+
+
+def topic_lines(bag: Bag, setup: Setup | None) -> Iterator[str]:
+    """The topics that the monitor could use, and what becomes of each, if it can be set up."""
+    uses = {}
+    if setup:
+        uses = {name: f'unused ({why})' for name, why in setup.inputs.unused.items()}
+        uses |= {topic.name: 'transforms' for topic in setup.inputs.tf + setup.inputs.tf_static}
+        uses |= {name: role for role, names in setup.inputs.roles().items() for name in names}
+    usable = [topic for topic in bag.topics if topic.sampled]
+    rows = [('topic', 'type', 'messages', 'Hz')]
+    rows += [(x.name, _type_of(x), str(x.count), f'{x.rate:.1f}') for x in usable]
+    labels = ['use' if setup else '', *(uses.get(topic.name, '') for topic in usable)]
+    seconds = max(topic.last - bag.start for topic in bag.topics) / 1e9
+    yield f'{bag.path}: {duration(seconds)}, {len(usable)} of {len(bag.topics)} topics usable'
+    for line, label in zip(table(rows, 2), labels, strict=True):
+        yield f'  {line}  {label}'.rstrip()
+
+
+class Inspection:
+    """Adds what it finds to `setup`. `findings` are sentences, by heading."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._comments: dict[str, str] = {}
+        inputs, parameters = setup.inputs, setup.parameters
+        timeouts = dict.fromkeys((inputs.scans | inputs.ranges).values(), parameters.sensor_timeout)
+        if inputs.odometry:
+            timeouts[inputs.odometry] = parameters.odom_timeout
+        faults = list(clock_faults(setup.bag, timeouts))
+        if faults:
+            faults.append('The monitor goes by arrival, so only silence makes it STALE.')
+        self.findings = {
+            'Mounting': [
+                *map(self._lidar_mount, inputs.scans.values()),
+                *map(self._mount, inputs.ranges.values()),
+            ],
+            'Self-hits': [self._self_hits(name, topic) for name, topic in inputs.scans.items()],
+            'Clocks': faults or ['No faults.'],
+            'Notes': setup.bag.notes + setup.notes,
+        }
+
+    def parameter_file(self) -> str:
+        """All that the user gave and the bag showed."""
+        setup, comments = self._setup, dict(self._comments)
+        names = {*setup.given, *setup.found}
+        if not (setup.parameters.robot_radius or setup.parameters.footprint):
+            names.add('robot_radius')
+            comments['robot_radius'] = (
+                "Set this, in m, or footprint. While it is 0, the size comes from Nav2's\n"
+                f'footprint, or else is a cautious {CAUTIOUS_RADIUS} m.'
+            )
+        if 'sensor_mounts' in setup.found:
+            comments['sensor_mounts'] = 'Fitted from scans and odometry. A measured one is better.'
+        values = {name: x for name, x in asdict(setup.parameters).items() if name in names}
+        title = printable(f'# Made by navrisk inspect from {setup.bag.path.resolve().name}')
+        return f'{title}\n{format_parameter_file(values, comments)}'
+
+    def _mount(self, topic: Topic) -> str:
+        mount, source = self._setup.mounts[topic.name]
+        mount = mount._replace(upside_down=mount.upside_down and topic.type == SCAN)
+        origin = source if source == 'fitted' else f'from {source}'
+        return f'{topic.name}: {describe(mount)}, {origin}.'
+
+    def _lidar_mount(self, topic: Topic) -> str:
+        text, (mount, source) = self._mount(topic), self._setup.mounts[topic.name]
+        if source == 'fitted':
+            return text
+        overlay = self._setup.overlay(topic)
+        if overlay is None or (fit := overlay.fit()) is None:
+            return f'{text} The drive does not allow a check against the odometry.'
+        shares = f'{overlay.share(mount):.0%} of points overlay'
+        if not (_differ(mount, fit.mount) and overlay.is_better(fit.mount, mount)):
+            return f'{text} The scans agree: {shares} under the odometry.'
+        text += f' THE SCANS DISAGREE: {shares}, and {fit.overlay:.0%} at {describe(fit.mount)}.'
+        if source != 'tf':
+            return f'{text} Check sensor_mounts.'
+        self._setup.set_mount(topic, fit.mount)
+        return f"{text} The file has the fit. Better still, mend the robot's tf."
+
+    def _self_hits(self, name: str, topic: Topic) -> str:
+        setup = self._setup
+        parameters = setup.parameters
+        if parameters.self_hits_of(name):
+            return f'{topic.name}: as given in self_hits.'
+        footprint = footprint_of(parameters.footprint, parameters.robot_radius)
+        frames = list(itertools.islice(keyframes(setup.player(), topic), _KEYFRAMES))
+        mount = setup.mounts[topic.name][0]
+        hits = find_self_hits(frames, mount, footprint or Circle(CAUTIOUS_RADIUS))
+        if hits is None:
+            return f'{topic.name}: the drive is too short to tell. Record some metres with turns.'
+        if not hits:
+            return f'{topic.name}: none.'
+        setup.extend('self_hits', *(f'{name} {a:g} {b:g} {reach:g}' for a, b, reach in hits))
+        self._comments['self_hits'] = 'Returns that kept their range while the robot drove.'
+        places = (
+            f'{math.degrees(start):.0f} to {math.degrees(end):.0f} deg within {reach:.2f} m'
+            for start, end, reach in hits
+        )
+        return f"{topic.name}: the robot itself, at the scan's {'; '.join(places)}."
+
+
+def _type_of(topic: Topic) -> str:
+    name = topic.type.rpartition('/')[2]
+    if topic.type == SCAN and topic.examples:
+        beams = sorted(len(scan.ranges) for _, scan in topic.examples)
+        return f'{name}, {beams[0]}{f" to {beams[-1]}" * (beams[-1] > beams[0])} beams'
+    return name
+
+
+def _differ(one: Mount, other: Mount) -> bool:
+    return (
+        one.upside_down != other.upside_down
+        or abs(math.remainder(one.yaw - other.yaw, math.tau)) > _OTHER_YAW
+        or math.hypot(one.x - other.x, one.y - other.y) > _OTHER_PLACE
+    )

@@ -1,0 +1,82 @@
+"""Scans a short drive apart, each with the robot's pose: the evidence for a lidar's set-up."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.bags.decoding import decoder_of
+from navrisk_monitor.bags.topic import Topic
+from navrisk_monitor.core.perception.beams import Beams, flaw_of
+from navrisk_monitor.core.samples import Array, Mount, Pose, Scan
+from navrisk_monitor.replay.playing.player import Player
+from navrisk_monitor.replay.setup.overlay import REACH, ScanPair
+from navrisk_monitor.sensing.messages import scan_of
+
+_SHIFT = 0.08  # m between keyframes, or
+_TURN = 0.15  # rad
+_APART = 3  # keyframes between the two scans of a pair
+_LONGEST_PAIR = Pose(1.5, 1.5)  # m and rad
+_FRESH_ODOMETRY = 0.5  # s
+_PAIRS_OF_A_KIND = 40
+_NEAREST = 0.2  # m; nearer returns may be the robot, which overlays on nothing
+_LEAST_POINTS = 10
+
+
+class Keyframe(NamedTuple):
+    """Poses can be compared within one `run` of unbroken odometry."""
+
+    scan: Scan
+    pose: Pose
+    run: int
+
+
+def keyframes(player: Player, topic: Topic) -> Iterator[Keyframe]:
+    """Reads the bag only as far as they are asked for."""
+    decode = decoder_of(topic.channel)
+    last: Keyframe | None = None
+    for _, now, data in player.along_the_drive([topic]):
+        motion = player.adapter.monitor.observer.surroundings.motion
+        if not motion.ready or now - motion.heard > _FRESH_ODOMETRY:
+            continue
+        pose = motion.pose_at(motion.now(now))
+        if last and last.run == motion.restarts:
+            shift, turn = pose.position - last.pose.position, pose.yaw - last.pose.yaw
+            if abs(shift) < _SHIFT and abs(turn) < _TURN:
+                continue
+        message = decode(data)
+        if message and not flaw_of(scan := scan_of(message, topic.name, Mount(), now)):
+            last = Keyframe(scan, pose, motion.restarts)
+            yield last
+
+
+def scan_pairs(frames: Iterable[Keyframe]) -> list[ScanPair]:
+    """Straight drives show which way a lidar faces; turns show its place and which side is up."""
+    straight: list[ScanPair] = []
+    turning: list[ScanPair] = []
+    recent: deque[tuple[Keyframe, Array]] = deque(maxlen=_APART + 1)
+    for frame in frames:
+        recent.append((frame, _points(frame.scan)))
+        (first, before), (_, after) = recent[0], recent[-1]
+        motion = first.pose.inverse().then(frame.pose)
+        if (
+            len(recent) > _APART
+            and first.run == frame.run
+            and min(len(before), len(after)) >= _LEAST_POINTS
+            and abs(motion.position) < abs(_LONGEST_PAIR.position)
+            and abs(motion.yaw) < _LONGEST_PAIR.yaw
+        ):
+            kind = turning if abs(motion.yaw) > abs(motion.position) else straight
+            if len(kind) < _PAIRS_OF_A_KIND:
+                kind.append(ScanPair(before, after, motion))
+        if len(straight) == len(turning) == _PAIRS_OF_A_KIND:
+            break
+    return straight + turning
+
+
+def _points(scan: Scan) -> Array:
+    beams = Beams(scan)
+    ranges = beams.returns(scan.ranges)[:-1]
+    points: Array = (ranges * beams.directions)[np.logical_and(ranges > _NEAREST, ranges < REACH)]
+    return points

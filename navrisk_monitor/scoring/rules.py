@@ -1,0 +1,86 @@
+"""The geometric rules that robots use today. A higher score means more danger.
+
+A rule's settings are a margin about the footprint and how many points must agree.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.core.forecast.features import Forecast
+from navrisk_monitor.core.geometry.rollouts import arcs
+from navrisk_monitor.core.perception.odometry import is_driving
+from navrisk_monitor.core.samples import Array, Velocity
+from navrisk_monitor.core.scene import Scene
+
+RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded')
+MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12, 0.18, 0.26)  # m
+POINT_COUNTS = (1, 2, 4, 6)
+# Collision Monitor's approach steps by 0.1 s.
+_TIMES = np.concatenate([np.arange(0.0, 3.0, 0.1), np.arange(3.0, 5.01, 0.2)])
+_MARGINS = np.array(MARGINS, np.float32)[:, None]
+_RANKS = np.array(POINT_COUNTS) - 1
+
+
+class Setting(NamedTuple):
+    """One rule with one choice of its settings."""
+
+    rule: str
+    margin: float
+    points: int
+
+
+SETTINGS = tuple(Setting(r, m, n) for r in RULES for m in MARGINS for n in POINT_COUNTS)
+# Common settings, for recordings too short to tune on: 0.1 m, and Collision Monitor's 1.2 s.
+USUAL_LEAST_RANGE = 0.1  # m
+USUAL_LOOK_AHEAD = 1.2  # s
+
+
+def all_scores(scene: Scene) -> Array:
+    """The score of each of SETTINGS: minus a clearance in m, or minus a time to contact in s."""
+    reach = 5.0 * max(abs(scene.velocity.linear), abs((scene.command or scene.velocity).linear))
+    near = scene.points[np.abs(scene.points) < reach + scene.footprint.radius + 1.0]
+    points = np.concatenate([near, np.full(POINT_COUNTS[-1], 1e3)])
+    clearances = scene.footprint.clearance(points)
+    gaps = clearances - _MARGINS
+    closing = np.maximum(_closing_speeds(points, scene.velocity), 1e-3)
+    measured = arc_times(scene, scene.velocity, points)
+    commanded = arc_times(scene, scene.command, points) if scene.command else measured
+    per_point = [np.sort(values, axis=1)[:, _RANKS] for values in (gaps, gaps.clip(0) / closing)]
+    scores: Array = -np.stack([*per_point, measured, commanded]).clip(max=60.0).ravel()
+    return scores.astype(np.float32)
+
+
+def usual_alarms(scene: Scene, forecast: Forecast) -> Sequence[bool]:
+    """Whether each of RULES fires at its usual settings, from what the forecast has measured."""
+    if not (is_driving(scene.velocity) or (scene.command and is_driving(scene.command))):
+        return (False,) * len(RULES)
+    points, clearances = forecast.rollouts.points, forecast.rollouts.sweep[:, 0]
+    closing = _closing_speeds(points, scene.velocity)
+    within = np.maximum(clearances, np.abs(points) - scene.footprint.radius).clip(0)
+    return (
+        bool(forecast.rollouts.clearances[0, 0] < USUAL_LEAST_RANGE),
+        bool((within < USUAL_LOOK_AHEAD * closing).any()),
+        forecast.time_to_contact < USUAL_LOOK_AHEAD,
+        forecast.commanded_time_to_contact < USUAL_LOOK_AHEAD,
+    )
+
+
+def arc_times(scene: Scene, velocity: Velocity, points: Array) -> Array:
+    """Times to contact along the arc as [margin, point count]; 60 s for none."""
+    positions, yaws = arcs(np.array([velocity.linear]), np.array([velocity.angular]), _TIMES)
+    sweep = scene.footprint.sweep(positions[0], yaws[0], points)
+    gaps = np.sort(sweep.T, axis=1)[:, _RANKS].T - _MARGINS[:, :, None]
+    inside = gaps < 0
+    first = inside.argmax(2)
+    before = np.maximum(first - 1, 0)
+    gap, gap_before = (np.take_along_axis(gaps, i[..., None], 2)[..., 0] for i in (first, before))
+    share = gap_before.clip(0) / np.maximum(gap_before - gap, 1e-6)
+    times: Array = _TIMES[before] + share * (_TIMES[first] - _TIMES[before])
+    return np.where(inside.any(2), times, 60.0)
+
+
+def _closing_speeds(points: Array, velocity: Velocity) -> Array:
+    speeds: Array = (points * velocity.linear.conjugate()).real / (np.abs(points) + 1e-6)
+    return speeds
