@@ -148,15 +148,13 @@ def time_node(
 def time_inference(scenario: Scenario, samples: list[Sample], seconds: float) -> dict[str, float]:
     """The model alone, at the pace of the scans, which leaves the caches cold."""
     monitor = Monitor(scenario.parameters())
-    rows = [
-        monitor.forecast.features.copy() for x in samples if monitor.update(x) and monitor.forecast
-    ]
+    rows = [x.forecast.features for x in map(monitor.update, samples) if x and x.forecast]
     durations = []
     for features in rows[: round(seconds / SCAN_PERIOD)]:
         time.sleep(SCAN_PERIOD)
         started = time.perf_counter()
-        monitor.model.probabilities(features)
-        monitor.model.uncertainty(features[0].tolist())
+        monitor.model.outputs(features)
+        monitor.model.uncertainty(features)
         durations.append(1e3 * (time.perf_counter() - started))
     return {'median_ms': float(np.median(durations)), 'p99_ms': float(np.percentile(durations, 99))}
 

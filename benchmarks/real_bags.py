@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.monitor import UNSURE, Monitor
+from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.forecast.forecaster import UNSURE
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.verdict import WARN_RISK, Verdict
+from navrisk_monitor.core.verdict import WARN_RISK
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.replay.playing.run import recording_of
@@ -38,8 +39,9 @@ def score(folder: Path, model: str, bag: dict[str, Any]) -> Scored | None:
     """None for a bag that is refused."""
     rows = []
 
-    def watch(verdict: Verdict, monitor: Monitor) -> None:
-        arcs = rules.all_scores(monitor.scene)[ARCS] if monitor.scene else [-np.inf] * len(ARCS)
+    def watch(assessment: Assessment) -> None:
+        verdict, scene = assessment.verdict, assessment.scene
+        arcs = rules.all_scores(scene)[ARCS] if scene else [-np.inf] * len(ARCS)
         rows.append((verdict.time, verdict.uncertainty, *arcs))
 
     parameters = {'robot_radius': bag['robot_radius'], 'model': model}

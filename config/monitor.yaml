@@ -45,6 +45,10 @@
     warn_threshold: 0.0
     # The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.
     error_threshold: 0.0
+    # Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.
+    head_on_time: 1.75
+    # How far in m from its plan the robot may be heading before that is a WARN. 0 for never.
+    deviation_distance: 1.0
     # Seconds for which a risk is held, so that levels do not flicker.
     hold_time: 0.45
     # Seconds for which navrisk/pause silences the alarms.

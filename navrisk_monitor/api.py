@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Command, Echo, Mount, Odom, Plan, Pose, Scan, Velocity
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
-from navrisk_monitor.replay.playing.run import verdicts_of
+from navrisk_monitor.replay.playing.run import assessments_of
 
 __all__ = ['ArrayMonitor', 'Level', 'NavriskError', 'Reason', 'Verdict', 'replay']
 
 
 def replay(bag: str | Path, namespace: str | None = None, **parameters: Any) -> list[Verdict]:
     """A bag's alerts. Parameters that are not given are found in the bag."""
-    return [verdict for verdict, _ in verdicts_of(Path(bag).expanduser(), parameters, namespace)]
+    return [x.verdict for x in assessments_of(Path(bag).expanduser(), parameters, namespace)]
 
 
 class ArrayMonitor:
@@ -65,8 +66,7 @@ class ArrayMonitor:
         scan = Scan(
             float(time), topic, values, angle_min, angle_increment, range_min, range_max, mount
         )
-        self._latest = self._monitor.update(scan) or self._monitor.tick(scan.time) or self._latest
-        return self._latest
+        return self._in_force(self._monitor.update(scan) or self._monitor.tick(scan.time))
 
     def sonar(
         self, time: float, topic: str, distance: float, field_of_view: float, range_max: float
@@ -79,5 +79,9 @@ class ArrayMonitor:
 
     def tick(self, time: float) -> Verdict:
         """The verdict in force, which turns STALE when an input has stopped."""
-        self._latest = self._monitor.tick(float(time)) or self._latest
+        return self._in_force(self._monitor.tick(float(time)))
+
+    def _in_force(self, assessment: Assessment | None) -> Verdict:
+        if assessment:
+            self._latest = assessment.verdict
         return self._latest

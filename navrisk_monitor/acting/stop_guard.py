@@ -11,8 +11,7 @@ import numpy as np
 
 from navrisk_monitor.core.geometry.rollouts import arcs
 from navrisk_monitor.core.perception.intent import COMMAND_TIMEOUT
-from navrisk_monitor.core.perception.odometry import is_driving
-from navrisk_monitor.core.samples import Command, Velocity
+from navrisk_monitor.core.samples import Command, Velocity, is_driving
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 

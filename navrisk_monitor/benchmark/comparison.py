@@ -12,8 +12,8 @@ from navrisk_monitor.benchmark.trial import (
     WITHOUT_INTENT,
     WITHOUT_PLAN,
 )
+from navrisk_monitor.core.forecast.forecaster import UNSURE
 from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.monitor import UNSURE
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import WARN_RISK
 from navrisk_monitor.scoring.intervals import ratio

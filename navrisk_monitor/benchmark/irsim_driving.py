@@ -15,8 +15,7 @@ from numpy.random import Generator
 
 from navrisk_monitor.benchmark.irsim_worlds import Entry, Floor, World, draw_world
 from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.perception.odometry import is_driving
-from navrisk_monitor.core.samples import Array, Velocity
+from navrisk_monitor.core.samples import Array, Velocity, is_driving
 from navrisk_monitor.scoring.track import steps
 
 # On import it prints each plotting backend that it fails to load.

@@ -10,8 +10,17 @@ from navrisk_monitor.benchmark import irsim_driving
 from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.perception.odometry import is_driving
-from navrisk_monitor.core.samples import Array, Command, Mount, Odom, Pose, Sample, Scan, Velocity
+from navrisk_monitor.core.samples import (
+    Array,
+    Command,
+    Mount,
+    Odom,
+    Pose,
+    Sample,
+    Scan,
+    Velocity,
+    is_driving,
+)
 from navrisk_monitor.files import replacing
 from navrisk_monitor.scoring.track import NEAR_MISS_CLEARANCE, Track, steps
 

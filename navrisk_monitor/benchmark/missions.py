@@ -6,11 +6,11 @@ import numpy as np
 
 from navrisk_monitor.acting.governor import Governor
 from navrisk_monitor.acting.stop_guard import StopGuard
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Command, Sample, Velocity
-from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.scoring.rules import MARGINS, POINT_COUNTS, arc_times
 from navrisk_monitor.scoring.track import onsets
 from navrisk_monitor.sim.scenarios import TRAINING_CONTROLLERS, Mix, draw
@@ -85,10 +85,11 @@ class MonitorGuard:
             self._act(self._monitor.update(sample))
         self._act(self._monitor.tick(simulation.time))
 
-    def _act(self, verdict: Verdict | None) -> None:
-        self._judged = self._judged or self._monitor.scene is not None
-        if verdict and self._judged:
-            self._stop.update(verdict, self._monitor.scene)
+    def _act(self, assessment: Assessment | None) -> None:
+        self._judged = self._judged or bool(assessment and assessment.forecast)
+        if assessment and self._judged:
+            verdict = assessment.verdict
+            self._stop.update(verdict, assessment.scene)
             self._governor.update(verdict, self._monitor.parameters.slowest_percent / 100)
 
 

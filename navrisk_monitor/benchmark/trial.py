@@ -24,11 +24,12 @@ def trial(
     """Scores as [step, contender]. Without `ablate`, the monitor's three columns are the same."""
     monitor = Monitor(parameters, model)
     rows, rule_rows = [], []
-    for time, verdict in play(monitor, samples):
+    for assessment in play(monitor, samples):
+        verdict, scene = assessment.verdict, assessment.scene
         rows.append(
-            (time, verdict.risk, verdict.uncertainty, verdict.reason is Reason.BLIND_MOTION)
+            (verdict.time, verdict.risk, verdict.uncertainty, verdict.reason is Reason.BLIND_MOTION)
         )
-        rule_rows.append(rules.all_scores(monitor.scene) if monitor.scene else _SILENT)
+        rule_rows.append(rules.all_scores(scene) if scene else _SILENT)
     table = np.array(rows).reshape(-1, 4)
     times, length = table[:, 0], len(track.driving)
     own = on_grid(times, table[:, 1:], length)
@@ -44,5 +45,5 @@ def trial(
 
 
 def _risks(monitor: Monitor, samples: Iterable[Sample], length: int) -> Array:
-    table = np.array([(time, x.risk) for time, x in play(monitor, samples)]).reshape(-1, 2)
+    table = np.array([(x.time, x.risk) for x, _, _ in play(monitor, samples)]).reshape(-1, 2)
     return on_grid(table[:, 0], table[:, 1], length)

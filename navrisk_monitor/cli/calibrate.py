@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.cli import options
+from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.decision.levels import ALWAYS
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.parameter_file import format_parameter_file, partial_parameters
@@ -47,8 +48,12 @@ def run(arguments: argparse.Namespace) -> int:
     if parameters.model:
         given['model'] = str(model.path.absolute())
     bags = list(dict.fromkeys(bag.resolve() for bag in arguments.bags))
-    work = functools.partial(_trace, given, arguments.namespace)
-    runs = Runs.of(options.workers(arguments).map(work, bags, 'bags'))
+
+    def runs_with(changes: Mapping[str, float]) -> Runs:
+        work = functools.partial(_trace, given | dict(changes), arguments.namespace)
+        return Runs.of(options.workers(arguments).map(work, bags, 'bags'))
+
+    runs = as_given = runs_with({})
     minutes = runs.safe_hours * 60
     if runs.safe_hours * budget < FEWEST_ALARMS:
         enough = math.ceil(FEWEST_ALARMS / max(runs.safe_hours, 1e-9))
@@ -57,6 +62,11 @@ def run(arguments: argparse.Namespace) -> int:
             f'There is too little driving: {minutes:.1f} min without a failure, and a budget of '
             f'{budget:g} an hour needs {FEWEST_ALARMS * 60 / budget:.1f}. Record more{other}.'
         )
+    values: dict[str, float] = {}
+    if runs.false_alarm_rate(thresholds.ALARM, ALWAYS) > budget:
+        print('The checks alone overrun the budget, so the head-on and deviation warnings are off.')
+        values = {'head_on_time': 0.0, 'deviation_distance': 0.0}
+        runs = runs_with(values)
     chosen = thresholds.for_budget(runs, budget)
     if runs.safe_hours * budget * thresholds.ERROR_SHARE < FEWEST_ALARMS:
         chosen = chosen._replace(error=max(chosen.error, model.metadata.error_threshold))
@@ -70,11 +80,11 @@ def run(arguments: argparse.Namespace) -> int:
             f'{runs.recall(thresholds.ALARM, warn) * len(runs.collisions):.0f} of '
             f'{len(runs.collisions)}',
         )
-        for name, (warn, error) in (('before', before), ('after', chosen))
+        for name, runs, (warn, error) in (('before', as_given, before), ('after', runs, chosen))
     ]
     header = ('', 'warn', 'error', 'false alarms an hour', 'contacts warned at 1 s')
     print(f'On {minutes:.1f} min of safe driving:\n\n{markdown(header, rows)}\n')
-    values = {'warn_threshold': chosen.warn, 'error_threshold': chosen.error}
+    values |= {'warn_threshold': chosen.warn, 'error_threshold': chosen.error}
     if out:
         write_text(out, format_parameter_file(given | values))
         print(f'Wrote {out}. Launch with params_file:={out}')
@@ -86,9 +96,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _trace(given: Mapping[str, Any], namespace: str | None, bag: Path) -> tuple[Track, Array]:
     trace, notes = thresholds.Trace(), ['']
 
-    def watch(verdict: Verdict, monitor: Monitor) -> None:
-        trace.add(verdict.time, monitor)
-        notes[0] = verdict.notes
+    def watch(assessment: Assessment) -> None:
+        trace.add(assessment)
+        notes[0] = assessment.verdict.notes
 
     try:
         track = recording_of(bag, given, namespace, watch=watch).track
@@ -96,4 +106,4 @@ def _trace(given: Mapping[str, Any], namespace: str | None, bag: Path) -> tuple[
         raise NavriskError(f'{bag}: {error}') from None
     if SIZE_NOTE in notes[0]:
         raise NavriskError(f"{bag} does not tell the robot's size. Add -p robot_radius:=R.")
-    return track, trace.scores(len(track.driving))
+    return track, trace.scores(len(track.driving), partial_parameters(given).hold_time)

@@ -91,9 +91,8 @@ def _of_bag(
     try:
         with open_bag(path) as bag:
             setup = Setup(bag, given, namespace)
-            player = setup.player()
-            monitor = player.adapter.monitor = TwinnedMonitor(setup.parameters, model, error)
-            deque(player.verdicts(), 0)
+            monitor = TwinnedMonitor(setup.parameters, model, error)
+            deque(setup.player(monitor.update).assessments(monitor.tick), 0)
     except NavriskError as fault:
         raise NavriskError(f'{path}: {fault}') from None
     return monitor.counts()

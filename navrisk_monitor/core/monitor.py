@@ -1,32 +1,20 @@
-"""Samples in, verdicts out: the one path that the node, replay and the benchmarks share."""
+"""Samples in, assessments out: the one path that the node, replay and the benchmarks share."""
 
-import cmath
 import math
 
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.decision.hold import Hold
-from navrisk_monitor.core.forecast.features import Forecast, direction_of_travel
-from navrisk_monitor.core.forecast.model import AT_HORIZON, IMMINENCE, KINDS, SCORE, Model
-from navrisk_monitor.core.forecast.smoothing import Smoothing
-from navrisk_monitor.core.observer import Observation, Observer
+from navrisk_monitor.core.decision.judge import judge
+from navrisk_monitor.core.decision.levels import Thresholds
+from navrisk_monitor.core.forecast.forecaster import Forecaster
+from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.pacing import Pacing
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
+from navrisk_monitor.core.perception.surroundings import SIZE_NOTE, Surroundings
 from navrisk_monitor.core.samples import Sample
-from navrisk_monitor.core.scene import Scene
-from navrisk_monitor.core.verdict import (
-    ERROR_RISK,
-    WARN_RISK,
-    Fault,
-    Level,
-    Reason,
-    Verdict,
-    level_of,
-    towards_error,
-)
+from navrisk_monitor.core.verdict import Fault, Level, Reason, Verdict
 
-UNSURE = 0.5  # the uncertainty from which the geometric rule can raise the alarm too
-_LIKELY = 0.7
-_HIGHEST_WARNING = ERROR_RISK - 0.01
-_FORECAST_REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)
+_JUMP_BACK = 0.5  # s; a smaller step back of the clock is jitter
 
 
 class Monitor:
@@ -34,23 +22,17 @@ class Monitor:
 
     def __init__(self, parameters: Parameters, model: Model | None = None) -> None:
         self.model = model or Model(parameters.model)
-        self.observer = Observer(parameters)
-        # These three describe the last verdict, and are None while it is STALE.
-        self.scene: Scene | None = None
-        self.forecast: Forecast | None = None
-        self.observation: Observation | None = None
-        self.score = self.imminence = 0.0  # the model's, before the thresholds and the hold
-        self.floor = 0.0  # the risk from the checks alone
-        self._hold, self._smoothing = Hold(), Smoothing()
+        self._surroundings = Surroundings(parameters)
+        self._forecaster, self._pacing, self._hold = Forecaster(self.model), Pacing(), Hold()
         self._pause = math.inf, -math.inf
-        self._costs = [self.model.metadata.costs[kind] for kind in KINDS]
+        self._latest = self._scene_time = -math.inf
         self.configure(parameters)
 
     def configure(self, parameters: Parameters) -> None:
         """Take new values of the parameters that may change at run time."""
         own = self.model.metadata
-        self.parameters = self.observer.parameters = parameters
-        self.thresholds = (
+        self.parameters = parameters
+        self.thresholds = Thresholds(
             parameters.warn_threshold or own.warn_threshold,
             parameters.error_threshold or own.error_threshold,
         )
@@ -59,85 +41,68 @@ class Monitor:
         """Give no alarm for that long; 0 ends a pause. STALE is never silenced."""
         self._pause = now, now + seconds
 
-    def update(self, sample: Sample) -> Verdict | None:
-        """Take one sample. Returns a verdict if one is due."""
-        seen = self.observer.update(sample)
-        return None if seen is None else self._verdict(seen, sample.time)
+    def update(self, sample: Sample) -> Assessment | None:
+        """Take one sample. Returns an assessment if one is due."""
+        now = sample.time
+        self._follow_clock(now)
+        if not (self._surroundings.take(sample) and self._pacing.admits_sweep(now)):
+            return None
+        usable = self._surroundings.digest(now)
+        if fault := self._surroundings.fault(now):
+            return self._stale(fault, now)
+        return self._assess(now, True) if usable else None
 
-    def tick(self, now: float) -> Verdict | None:
+    def tick(self, now: float) -> Assessment | None:
         """Let time pass: notices dead inputs, and gives the verdicts of a sonar-only robot."""
-        seen = self.observer.tick(now)
-        return None if seen is None else self._verdict(seen, now)
+        self._follow_clock(now)
+        surroundings, usable = self._surroundings, False
+        if self._pacing.fault or not surroundings.is_swept(now):
+            usable = surroundings.digest(now)
+            usable |= not surroundings.is_swept(now) and self._pacing.admits_tick(now)
+        if fault := surroundings.fault(now):
+            return self._stale(fault, now)
+        return self._assess(now, False) if usable else None
 
-    def _verdict(self, seen: Observation | Fault, now: float) -> Verdict:
-        if isinstance(seen, Fault) or not self.scene or seen.scene.time < self.scene.time:
-            self._hold, self._smoothing = Hold(), Smoothing()
-        if isinstance(seen, Fault):
-            self.scene = self.forecast = self.observation = None
-            notes = '' if self.observer.surroundings.footprint else SIZE_NOTE
-            return Verdict(
-                now, Level.STALE, seen.reason, subject=seen.subject, detail=seen.detail, notes=notes
-            )
-        self.scene, self.forecast, self.observation = seen.scene, seen.forecast, seen
-        verdict = self._judge(seen, now)
+    def _follow_clock(self, now: float) -> None:
+        if now < self._latest - _JUMP_BACK:
+            self._surroundings = Surroundings(self.parameters, self._surroundings.footprint)
+            self._forecaster, self._pacing = Forecaster(self.model), Pacing()
+        self._latest = now
+
+    def _stale(self, fault: Fault, now: float) -> Assessment | None:
+        if not self._pacing.admits_fault(fault, now):
+            return None
+        self._scene_time = math.inf
+        notes = '' if self._surroundings.footprint else SIZE_NOTE
+        reason, subject, detail = fault
+        return Assessment(
+            Verdict(now, Level.STALE, reason, subject=subject, detail=detail, notes=notes)
+        )
+
+    def _assess(self, now: float, on_sweep: bool) -> Assessment:
+        self._pacing.judged(now, on_sweep)
+        scene = self._surroundings.scene(now)
+        if scene.time < self._scene_time:  # after STALE or a restart, nothing before counts
+            self._hold = Hold()
+            self._forecaster.interrupt()
+        self._scene_time = scene.time
+        forecast, costs = self._forecaster.update(scene), self.model.metadata.costs
+        verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
+        verdict = verdict._replace(notes=self._surroundings.notes)
+        return Assessment(self._paused(verdict) or self._held(verdict), forecast, scores)
+
+    def _paused(self, verdict: Verdict) -> Verdict | None:
         start, end = self._pause
-        if start <= now < end:
-            left = str(math.ceil(end - now))
-            return verdict._replace(level=Level.OK, reason=Reason.PAUSED, risk=0.0, detail=left)
-        self._pause = math.inf, -math.inf
+        if not start <= verdict.time < end:
+            self._pause = math.inf, -math.inf
+            return None
+        left = str(math.ceil(end - verdict.time))
+        return verdict._replace(level=Level.OK, reason=Reason.PAUSED, risk=0.0, detail=left)
+
+    def _held(self, verdict: Verdict) -> Verdict:
         held = self._hold.update(verdict, self.parameters.hold_time)
         if held is verdict:
             return verdict
         if held.level is Level.OK or held.reason is verdict.reason:
             return verdict._replace(level=held.level, risk=held.risk)
-        return held._replace(time=now, notes=verdict.notes)
-
-    def _judge(self, seen: Observation, now: float) -> Verdict:
-        scene, forecast, checks = seen
-        outputs = self.model.probabilities(forecast.features)[0].tolist()
-        uncertainty = self.model.uncertainty(forecast.features[0].tolist())
-        chances = [outputs[index] if checks.active else 0.0 for index in AT_HORIZON]
-        chances[-1] = max(chances[-1], checks.straying)
-        costs = [cost * chance for cost, chance in zip(self._costs, chances, strict=True)]
-        reason = _FORECAST_REASONS[costs.index(max(costs))]
-        score = self._smoothing.update(scene.time, outputs[SCORE]) if checks.active else 0.0
-        self.score, self.imminence = (0.0, 0.0) if checks.harmless else (score, outputs[IMMINENCE])
-        # A least score and no fixed risk, so that a raised warn_threshold can silence these.
-        least = self.model.metadata.warn_threshold + 1e-3
-        if checks.head_on:
-            self.score, reason = max(self.score, least), Reason.COLLISION
-        elif checks.straying > _LIKELY and self.score < least:
-            self.score, reason = least, Reason.PATH_DEVIATION
-        self.floor, checked = checks.worst(uncertainty >= UNSURE)
-        risk, imminent = self._warning(), towards_error(self.imminence / self.thresholds[1])
-        if imminent > risk:
-            risk, reason = imminent, Reason.COLLISION
-        if self.floor > risk or self.floor >= ERROR_RISK:
-            risk, reason = max(risk, self.floor), checked
-        distance = forecast.threat_distance
-        bearing = math.nan if forecast.threat is None else cmath.phase(forecast.threat)
-        if risk < WARN_RISK:
-            reason = Reason.CLEAR
-        elif reason is Reason.BLIND_MOTION:
-            distance, bearing = math.nan, cmath.phase(direction_of_travel(scene))
-        collision, near_miss, deviation = chances
-        return Verdict(
-            now,
-            level_of(risk),
-            reason,
-            risk,
-            collision,
-            near_miss,
-            deviation,
-            uncertainty,
-            distance,
-            bearing,
-            notes=self.observer.surroundings.notes,
-        )
-
-    def _warning(self) -> float:
-        """The score on the scale of `risk`. However high it is, it makes no ERROR."""
-        score, warn = self.score, self.thresholds[0]
-        if score < warn:
-            return WARN_RISK * score / warn
-        return WARN_RISK + (_HIGHEST_WARNING - WARN_RISK) * (score - warn) / (1 - warn)
+        return held._replace(time=verdict.time, notes=verdict.notes)

@@ -92,6 +92,18 @@ class Parameters:
         (0.0, 0.99),
         True,
     )
+    head_on_time: float = _define(
+        1.75,
+        'Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.',
+        (0.0, 4.0),
+        True,
+    )
+    deviation_distance: float = _define(
+        1.0,
+        'How far in m from its plan the robot may be heading before that is a WARN. 0 for never.',
+        (0.0, 10.0),
+        True,
+    )
     hold_time: float = _define(
         0.45, 'Seconds for which a risk is held, so that levels do not flicker.', (0.0, 10.0), True
     )

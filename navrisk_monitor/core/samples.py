@@ -10,9 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from navrisk_monitor.core.verdict import Fault
+
 Array = npt.NDArray[Any]
 
 NO_POINTS = np.empty(0, np.complex128)
+DRIVING_SPEED = 0.03  # m/s
+DRIVING_TURN = 0.1  # rad/s
 
 
 class Pose(NamedTuple):
@@ -43,6 +47,11 @@ class Velocity(NamedTuple):
 
     linear: complex = 0j
     angular: float = 0.0
+
+
+def is_driving(velocity: Velocity) -> bool:
+    """Whether this counts as motion."""
+    return abs(velocity.linear) > DRIVING_SPEED or abs(velocity.angular) > DRIVING_TURN
 
 
 class Mount(NamedTuple):
@@ -103,4 +112,21 @@ class Plan(NamedTuple):
     points: Array
 
 
-Sample = Scan | Echo | Odom | Command | Plan
+class Outline(NamedTuple):
+    """The robot's size as its stack has it: corners in the base frame, or a radius."""
+
+    time: float
+    corners: Array = NO_POINTS
+    radius: float = 0.0
+
+
+class Unusable(NamedTuple):
+    """A sensor's message that could not be made into a reading."""
+
+    time: float
+    source: str
+    fault: Fault
+
+
+Reading = Scan | Echo
+Sample = Reading | Odom | Command | Plan | Outline | Unusable

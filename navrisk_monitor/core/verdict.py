@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 ALERT_NAME = 'navrisk'  # of its one status
 WARN_RISK = 0.5
+LEAST_WARNING = 0.501  # the risk of a check that only says yes or no
 ERROR_RISK = 0.8
 _HOLDING = 'The robot is held until its command leads clear of the obstacle.'
 

@@ -11,8 +11,8 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.geometry.rollouts import EXPECTED
-from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Level, Verdict
 
 _LIFETIME = Duration(sec=1)  # so that a dead monitor leaves no green path behind
@@ -35,18 +35,19 @@ class Markers:
         """Look for a subscriber."""
         self.wanted = self._publisher.get_subscription_count() > 0
 
-    def publish(self, verdict: Verdict, monitor: Monitor) -> None:
-        """Draw the monitor's latest verdict."""
+    def publish(self, verdict: Verdict, forecast: Forecast | None) -> None:
+        """Draw a verdict, with the forecast that it rests on."""
         outline: Iterable[complex] = ()
         path: Iterable[complex] = ()
         threats: Iterable[complex] = ()
-        scene, forecast, rgb = monitor.scene, monitor.forecast, list(_GREY)
-        if scene and forecast and verdict.level is not Level.STALE:
+        rgb = list(_GREY)
+        if forecast:
+            scene, threat = forecast.outlook.scene, forecast.outlook.threat.point
             rgb = [float(np.interp(verdict.risk, _RISKS, channel)) for channel in _CHANNELS]
             outline = np.append(scene.footprint.outline, scene.footprint.outline[0])
-            path = forecast.rollouts.positions[EXPECTED]
-            if verdict.level is not Level.OK and forecast.threat is not None:
-                threats = scene.points[np.abs(scene.points - forecast.threat) < _THREAT_SIZE]
+            path = forecast.outlook.rollouts.positions[EXPECTED]
+            if verdict.level is not Level.OK and threat is not None:
+                threats = scene.points[np.abs(scene.points - threat) < _THREAT_SIZE]
         colour = ColorRGBA(r=rgb[0], g=rgb[1], b=rgb[2], a=1.0)
         text = self._marker('reason', Marker.TEXT_VIEW_FACING, 0.1, colour, [0j])
         text.text = textwrap.fill(f'{verdict.level.name}: {verdict.message}', 40)

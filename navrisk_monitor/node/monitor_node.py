@@ -6,15 +6,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import sensor_msgs.msg
 from geometry_msgs.msg import PolygonStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
-from sensor_msgs.msg import LaserScan, Range
 from std_srvs.srv import SetBool
 
 from navrisk_monitor.acting.stop_guard import StopGuard
+from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Command
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import ParameterError
@@ -27,6 +29,7 @@ from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
 from navrisk_monitor.node.paths import read_path
 from navrisk_monitor.node.speed_limit import SpeedLimitOutput
 from navrisk_monitor.sensing.adapter import MessageAdapter
+from navrisk_monitor.sensing.kinds import KINDS, SensorKind
 from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.sensing.transforms import frame_name
 
@@ -50,8 +53,9 @@ class MonitorNode:
     def __init__(self, node: Node) -> None:
         self._logger = node.get_logger()
         self._parameters = parameters = ros_parameters.declare(node)
-        self._adapter = MessageAdapter(parameters)
-        ros_parameters.accept_changes(node, parameters, self._adapter.monitor.configure)
+        self._monitor = Monitor(parameters)
+        self._adapter = MessageAdapter(parameters, self._monitor.update)
+        ros_parameters.accept_changes(node, parameters, self._monitor.configure)
         self._clock = Clock(node, parameters.sensor_timeout)
         node.create_service(SetBool, 'navrisk/pause', self._on_pause)
         self._inbox = Inbox(node, self._on_fault)
@@ -90,16 +94,14 @@ class MonitorNode:
         if parameters.odom_topic:
             on_odometry = partial(self._feed, adapter.on_odometry)
             inbox.subscribe(Odometry, parameters.odom_topic, on_odometry, RECENT)
-        for kind, topics, judge in (
-            (LaserScan, parameters.scan_topics, adapter.on_scan),
-            (Range, parameters.range_topics, adapter.on_range),
-        ):
-            for topic in topics:
+        for kind in KINDS:
+            message_type = getattr(sensor_msgs.msg, kind.type.rpartition('/')[2])
+            for topic in getattr(parameters, kind.parameter):
                 name = inbox.resolve(topic)
                 if name in self._sensors:
                     raise ParameterError(f'Two sensor topics are both {name}. Name it once.')
                 self._sensors[name] = topic
-                inbox.subscribe(kind, topic, partial(self._judge, judge, topic), NEWEST)
+                inbox.subscribe(message_type, topic, partial(self._judge, kind, topic), NEWEST)
         for topic in parameters.plan_topics:
             inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
         for topic, receive in (
@@ -122,11 +124,11 @@ class MonitorNode:
         """Relative, so that robots do not mix, unless the usual remapping of `/tf` is given."""
         return name if self._inbox.resolve(f'/{name}') == f'/{name}' else f'/{name}'
 
-    def _judge(
-        self, judge: Callable[[str, Any, float], Verdict | None], topic: str, message: Any
-    ) -> None:
-        if not self._clock.stopped and (verdict := judge(topic, message, self._clock.now)):
-            self._publish(verdict, message.header.stamp)
+    def _judge(self, kind: SensorKind, topic: str, message: Any) -> None:
+        if self._clock.stopped:
+            return
+        if assessment := self._adapter.on_reading(kind, topic, message, self._clock.now):
+            self._publish(assessment, message.header.stamp)
 
     def _feed(self, receive: Callable[[Any, float], None], message: Any) -> None:
         if not self._clock.stopped:
@@ -152,9 +154,8 @@ class MonitorNode:
         self._guard.take(Command(now, velocity_of(message)))
 
     def _on_pause(self, request: Any, response: Any) -> Any:
-        monitor = self._adapter.monitor
-        seconds = monitor.parameters.pause_time if request.data else 0.0
-        monitor.pause(self._clock.now, seconds)
+        seconds = self._monitor.parameters.pause_time if request.data else 0.0
+        self._monitor.pause(self._clock.now, seconds)
         response.success = True
         response.message = f'Alarms are paused for {seconds:g} s.' if seconds else 'Alarms are on.'
         return response
@@ -170,11 +171,13 @@ class MonitorNode:
         self._tick_due, self._ticked_at = steady + TICK_PERIOD, self._clock.now
         if self._clock.stopped:
             self._publish(self._stale(Reason.CLOCK_STOPPED, self._clock.topic))
-        elif verdict := adapter.tick(self._clock.now):
-            self._publish(verdict)
+        elif assessment := self._monitor.tick(self._clock.now):
+            self._publish(assessment)
         if self._latest:
             self._health.report(self._latest, self._clock.now)
-        self._listen_while(adapter.needs_tf, TFMessage, self._tf, self._on_tf, SHARED)
+        self._listen_while(
+            adapter.needs_tf(self._clock.now), TFMessage, self._tf, self._on_tf, SHARED
+        )
         footprint = self._parameters.footprint_topic
         self._listen_while(
             adapter.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
@@ -198,15 +201,14 @@ class MonitorNode:
         elif not needed and topic in self._needed:
             self._inbox.unsubscribe(self._needed.pop(topic))
 
-    def _stale(self, reason: Reason, subject: str, detail: str = '') -> Verdict:
-        return Verdict(self._clock.now, Level.STALE, reason, subject=subject, detail=detail)
+    def _stale(self, reason: Reason, subject: str, detail: str = '') -> Assessment:
+        now = self._clock.now
+        return Assessment(Verdict(now, Level.STALE, reason, subject=subject, detail=detail))
 
-    def _publish(self, verdict: Verdict, stamp: Any = None) -> None:
-        monitor = self._adapter.monitor
-        scene = None if verdict.level is Level.STALE else monitor.scene
-        self._latest = verdict = self._guard.update(verdict, scene)
+    def _publish(self, assessment: Assessment, stamp: Any = None) -> None:
+        self._latest = verdict = self._guard.update(assessment.verdict, assessment.scene)
         self._alerts.publish(verdict, self._guard.stop, stamp or stamp_of(self._clock.now))
         if self._speed_limit:
-            self._speed_limit.update(verdict, monitor.parameters.slowest_percent)
+            self._speed_limit.update(verdict, self._monitor.parameters.slowest_percent)
         if self._markers.wanted:
-            self._markers.publish(verdict, monitor)
+            self._markers.publish(verdict, assessment.forecast)

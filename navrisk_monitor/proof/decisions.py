@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from navrisk_monitor.core.forecast.features import NAMES
+from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.forecast.features import as_row
 from navrisk_monitor.core.forecast.model import IMMINENCE, SCORE, Model
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.observer import Observation, Observer
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
-from navrisk_monitor.core.verdict import Fault, Level, Verdict
+from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.errors import ModelError
 from navrisk_monitor.proof.bounds import Layer, forward, output_bounds
 from navrisk_monitor.training.sensor_error import moved, within
@@ -37,12 +37,12 @@ class TwinnedMonitor(Monitor):
     def __init__(self, parameters: Parameters, model: Model, error: float) -> None:
         super().__init__(parameters, model)
         self._error, self._rng = error, np.random.default_rng(0)
-        self._twins = [Observer(parameters) for _ in range(2 + NOISY_TWINS)]
+        self._twins = [Monitor(parameters, model) for _ in range(2 + NOISY_TWINS)]
         self._layers = deciding_layers(model)
         self._waiting: list[Array] = []
         self._counts = np.zeros((len(Counts._fields), len(LEVELS)), int)
 
-    def update(self, sample: Sample) -> Verdict | None:
+    def update(self, sample: Sample) -> Assessment | None:
         """Take one sample, and give each twin its version."""
         near, far, *noisy = self._twins
         seen = [
@@ -52,7 +52,7 @@ class TwinnedMonitor(Monitor):
         ]
         return self._keep(super().update(sample), seen)
 
-    def tick(self, now: float) -> Verdict | None:
+    def tick(self, now: float) -> Assessment | None:
         """Let time pass for all."""
         return self._keep(super().tick(now), [twin.tick(now) for twin in self._twins])
 
@@ -61,18 +61,17 @@ class TwinnedMonitor(Monitor):
         self._settle()
         return Counts(*self._counts)
 
-    def _keep(
-        self, verdict: Verdict | None, seen: list[Observation | Fault | None]
-    ) -> Verdict | None:
-        if verdict and (own := self.observation) and own.checks.active:
-            twins = [x if isinstance(x, Observation) else own for x in seen]
-            self._waiting.append(np.concatenate([x.forecast.features for x in (own, *twins)]))
+    def _keep(self, own: Assessment | None, twins: list[Assessment | None]) -> Assessment | None:
+        if own and own.forecast and own.forecast.outlook.scene.is_active():
+            forecasts = [own.forecast, *((x and x.forecast) or own.forecast for x in twins)]
+            rows = np.concatenate([as_row(forecast.features) for forecast in forecasts])
+            self._waiting.append(rows[:, self.model.columns])
             if len(self._waiting) == _BATCH:
                 self._settle()
-        return verdict
+        return own
 
     def _settle(self) -> None:
-        features = np.reshape(self._waiting, (-1, 1 + len(self._twins), len(NAMES)))
+        features = np.reshape(self._waiting, (-1, 1 + len(self._twins), len(self.model.columns)))
         self._waiting.clear()
         levels = self._level(forward(self._layers, features))
         least, most = output_bounds(self._layers, features.min(1), features.max(1))
@@ -82,8 +81,8 @@ class TwinnedMonitor(Monitor):
 
     def _level(self, log_odds: Array) -> Array:
         """It never falls as either value rises, so the ends of their bounds decide."""
-        over = log_odds >= logit(self.thresholds)
-        return np.where(over[..., 1], Level.ERROR, over[..., 0])
+        levels: Array = self.thresholds.level(expit(log_odds[..., 0]), expit(log_odds[..., 1]))
+        return levels
 
 
 def deciding_layers(model: Model) -> list[Layer]:
@@ -95,9 +94,9 @@ def deciding_layers(model: Model) -> list[Layer]:
         for kind in ('MatMul', 'Add')
     )
     layers = [(x, y.ravel()) for x, y in zip(weights, biases, strict=False)]
-    probes = np.random.default_rng(0).normal(0, 0.1, (50, len(NAMES))).astype(np.float32)
+    probes = np.random.default_rng(0).normal(0, 0.1, (50, len(model.columns))).astype(np.float32)
     try:
-        same = np.allclose(expit(forward(layers, probes)), model.probabilities(probes), atol=1e-4)
+        same = np.allclose(expit(forward(layers, probes)), model.run(probes), atol=1e-4)
     except (ValueError, IndexError):
         same = False
     if not same:

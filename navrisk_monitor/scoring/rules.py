@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.forecast.features import Forecast
+from navrisk_monitor.core.forecast.outlook import Outlook
 from navrisk_monitor.core.geometry.rollouts import arcs
-from navrisk_monitor.core.perception.odometry import is_driving
-from navrisk_monitor.core.samples import Array, Velocity
+from navrisk_monitor.core.samples import Array, Velocity, is_driving
 from navrisk_monitor.core.scene import Scene
 
 RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded')
@@ -52,18 +51,19 @@ def all_scores(scene: Scene) -> Array:
     return scores.astype(np.float32)
 
 
-def usual_alarms(scene: Scene, forecast: Forecast) -> Sequence[bool]:
-    """Whether each of RULES fires at its usual settings, from what the forecast has measured."""
+def usual_alarms(outlook: Outlook) -> Sequence[bool]:
+    """Whether each of RULES fires at its usual settings, from what the monitor has measured."""
+    scene = outlook.scene
     if not (is_driving(scene.velocity) or (scene.command and is_driving(scene.command))):
         return (False,) * len(RULES)
-    points, clearances = forecast.rollouts.points, forecast.rollouts.sweep[:, 0]
+    points, clearances = outlook.rollouts.points, outlook.rollouts.sweep[:, 0]
     closing = _closing_speeds(points, scene.velocity)
     within = np.maximum(clearances, np.abs(points) - scene.footprint.radius).clip(0)
     return (
-        bool(forecast.rollouts.clearances[0, 0] < USUAL_LEAST_RANGE),
+        bool(outlook.rollouts.clearances[0, 0] < USUAL_LEAST_RANGE),
         bool((within < USUAL_LOOK_AHEAD * closing).any()),
-        forecast.time_to_contact < USUAL_LOOK_AHEAD,
-        forecast.commanded_time_to_contact < USUAL_LOOK_AHEAD,
+        outlook.time_to_contact < USUAL_LOOK_AHEAD,
+        outlook.commanded_time_to_contact < USUAL_LOOK_AHEAD,
     )
 
 

@@ -10,6 +10,7 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
 
 NEAR_MISS_CLEARANCE = 0.10  # m
+DEVIATION_DISTANCE = 1.0  # m from the plan
 AFTERMATH = 2.0  # s after a failure that are not safe time
 
 

@@ -1,32 +1,46 @@
-"""Messages in, verdicts out. The node and replay differ only in where the messages come from."""
+"""Messages in, samples out. The node and replay differ only in where the messages come from."""
 
 import cmath
 import math
 from collections import deque
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
-from navrisk_monitor.core.forecast.model import Model
-from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.intent import PLAN_TIMEOUT
-from navrisk_monitor.core.samples import Command, Mount, Odom, Plan, Pose, Velocity
-from navrisk_monitor.core.verdict import Fault, Reason, Verdict
+from navrisk_monitor.core.samples import (
+    Command,
+    Mount,
+    Odom,
+    Plan,
+    Pose,
+    Sample,
+    Unusable,
+    Velocity,
+)
+from navrisk_monitor.core.verdict import Fault, Reason
 from navrisk_monitor.sensing import messages
+from navrisk_monitor.sensing.kinds import SensorKind
+from navrisk_monitor.sensing.mounting import FARTHEST_MOUNT, place
 from navrisk_monitor.sensing.nav2_footprint import Nav2Footprint
 from navrisk_monitor.sensing.transforms import Transforms, frame_name
 
-_MOST_TILT = math.radians(45)
-_FARTHEST_MOUNT = 10.0  # m
+Result = TypeVar('Result')
+
 _TOPIC_PREFERRED = 2.0  # s after its last message, before odometry is taken from tf
 _SAME_CLOCK = 1.0  # s
 
 
-class MessageAdapter:
-    """`now` is the receiver's clock in seconds, and `topic` is spelt as in the parameters."""
+class MessageAdapter(Generic[Result]):
+    """Passes each sample to `take`, such as a monitor's `update`.
 
-    def __init__(self, parameters: Parameters, model: Model | None = None) -> None:
-        self.monitor = Monitor(parameters, model)
-        self.frames = Transforms()
+    `now` is the receiver's clock in seconds, and `topic` is spelt as in the parameters.
+    """
+
+    def __init__(self, parameters: Parameters, take: Callable[[Sample], Result]) -> None:
+        self.needs_footprint = not (parameters.robot_radius or parameters.footprint.strip('[] '))
+        self._take = take
+        self._transforms = Transforms()
         self._given_mounts = parameters.mounts()
         self._base = frame_name(parameters.base_frame)
         self._odom_frame = frame_name(parameters.odom_frame)
@@ -39,33 +53,34 @@ class MessageAdapter:
         self._now = 0.0
         self._odometry_heard = self._local_plan_heard = self._map_frame_wanted = -math.inf
 
-    @property
-    def needs_tf(self) -> bool:
+    def needs_tf(self, now: float) -> bool:
         """Whether anything is wanted from /tf, which is costly to listen to."""
+        self._now = now
         return bool(
             self._unplaced
             or not self._recent(self._odometry_heard, _TOPIC_PREFERRED)
             or self._recent(self._map_frame_wanted, 2 * PLAN_TIMEOUT)
         )
 
-    @property
-    def needs_footprint(self) -> bool:
-        """Whether the robot's size is still unknown."""
-        return self.monitor.observer.surroundings.footprint is None
-
-    def on_scan(self, topic: str, message: Any, now: float) -> Verdict | None:
-        """Take a sensor_msgs/LaserScan."""
-        mount = self._mount(topic, message.header.frame_id, now, (0, 1))
+    def on_reading(self, kind: SensorKind, topic: str, message: Any, now: float) -> Result:
+        """Take a range sensor's message."""
+        self._now, frame_id = now, message.header.frame_id
+        mount = self._mounts.get(frame_id)
         if mount is None:
-            return None
-        return self.monitor.update(messages.scan_of(message, topic, mount, now))
-
-    def on_range(self, topic: str, message: Any, now: float) -> Verdict | None:
-        """Take a sensor_msgs/Range."""
-        mount = self._mount(topic, message.header.frame_id, now, (0,))
-        if mount is None:
-            return None
-        return self.monitor.update(messages.echo_of(message, topic, mount, now))
+            bases, frame = (self._base, self._odom_child), frame_name(frame_id)
+            found = place(
+                frame, kind, self._given_mounts, self._transforms, bases, self._odom_frame
+            )
+            if found.mount is None:
+                self._unplaced.add(topic)
+                return self._take(
+                    Unusable(now, topic, Fault(Reason.NO_MOUNTING, topic, found.text))
+                )
+            if len(self._mounts) > 1000:
+                self._mounts.clear()
+            mount = self._mounts[frame_id] = found.mount
+        self._unplaced.discard(topic)
+        return self._take(kind.reading_of(message, topic, mount, now))
 
     def on_odometry(self, message: Any, now: float) -> None:
         """Take a nav_msgs/Odometry."""
@@ -85,7 +100,7 @@ class MessageAdapter:
 
     def on_command(self, message: Any, now: float) -> None:
         """Take a geometry_msgs/Twist or TwistStamped."""
-        self.monitor.update(Command(now, messages.velocity_of(message)))
+        self._take(Command(now, messages.velocity_of(message)))
 
     def on_plan(self, message: Any, now: float) -> None:
         """Take a nav_msgs/Path. A local plan is preferred to one in the map frame."""
@@ -99,19 +114,19 @@ class MessageAdapter:
             return
         else:
             self._map_frame_wanted = now
-            found = self.frames.pose(self._odom_frame, frame)
+            found = self._transforms.pose(self._odom_frame, frame)
             if found is None:
                 return
             origin = found
         points = messages.path_of(message)
         if len(points) == 0 or abs(points).max() < 1e9:
-            self.monitor.update(Plan(now, origin.outward(points)))
+            self._take(Plan(now, origin.outward(points)))
 
     def on_tf(self, message: Any, now: float, static: bool) -> None:
         """Take a tf2_msgs/TFMessage."""
         self._now = now
         for transform in message.transforms:
-            changed = self.frames.add(transform)
+            changed = self._transforms.add(transform)
             if changed and static:
                 self._tree_changed()
             from_odom = frame_name(transform.header.frame_id) == self._odom_frame
@@ -130,16 +145,13 @@ class MessageAdapter:
             robot = self._pose_at(message)
             if frame != self._odom_frame:
                 self._map_frame_wanted = now
-                odom_frame = self.frames.pose(frame, self._odom_frame)
+                odom_frame = self._transforms.pose(frame, self._odom_frame)
                 robot = odom_frame.then(robot) if odom_frame else None
         if robot is not None:
-            footprint = self._nav2_footprint.take(messages.polygon_of(message), robot)
-            self.monitor.observer.surroundings.footprint = footprint
-
-    def tick(self, now: float) -> Verdict | None:
-        """Let time pass. Call it at 10 Hz."""
-        self._now = now
-        return self.monitor.tick(now)
+            outline = self._nav2_footprint.take(messages.polygon_of(message), robot, now)
+            if outline:
+                self.needs_footprint = False
+                self._take(outline)
 
     def _recent(self, time: float, duration: float) -> bool:
         return abs(self._now - time) < duration
@@ -147,14 +159,14 @@ class MessageAdapter:
     def _take_odom(self, odom: Odom) -> None:
         if math.isfinite(odom.pose.yaw):
             self._poses.append(odom)
-        self.monitor.update(odom)
+        self._take(odom)
 
     def _take_tf_odom(self, transform: Any, now: float) -> None:
         child = frame_name(transform.child_frame_id)
         pose = messages.pose_of(transform.transform.translation, transform.transform.rotation)
         # Some robots hang several frames from odom. The base's own branch is the one to follow.
-        if child in self.frames.parents(self._base) and math.isfinite(pose.yaw):
-            base = self.frames.pose(child, self._base) or Pose()
+        if child in self._transforms.parents(self._base) and math.isfinite(pose.yaw):
+            base = self._transforms.pose(child, self._base) or Pose()
             self._take_odom(Odom(now, pose.then(base), stamp=messages.stamp_of(transform)))
 
     def _pose_at(self, message: Any) -> Pose:
@@ -165,40 +177,9 @@ class MessageAdapter:
 
     def _tree_changed(self) -> None:
         self._mounts.clear()
-        offset = self.frames.pose(self._odom_child, self._base)
-        rigid = offset and 1e-3 < abs(offset.position) + abs(offset.yaw) < _FARTHEST_MOUNT
-        chained = self._odom_child in self.frames.parents(self._base) or (
-            self._base in self.frames.parents(self._odom_child)
+        offset = self._transforms.pose(self._odom_child, self._base)
+        rigid = offset and 1e-3 < abs(offset.position) + abs(offset.yaw) < FARTHEST_MOUNT
+        chained = self._odom_child in self._transforms.parents(self._base) or (
+            self._base in self._transforms.parents(self._odom_child)
         )
         self._base_in_child = offset if rigid and chained else None
-
-    def _mount(self, topic: str, frame_id: str, now: float, axes: tuple[int, ...]) -> Mount | None:
-        self._now = now
-        mount = self._mounts.get(frame_id)
-        if mount is None:
-            found = self._find_mount(frame_name(frame_id), axes)
-            if isinstance(found, str):
-                self._unplaced.add(topic)
-                fault = Fault(Reason.NO_MOUNTING, topic, found)
-                self.monitor.observer.surroundings.reject(topic, fault, now)
-                return None
-            if len(self._mounts) > 1000:
-                self._mounts.clear()
-            mount = self._mounts[frame_id] = found
-        self._unplaced.discard(topic)
-        return mount
-
-    def _find_mount(self, frame: str, axes: tuple[int, ...]) -> Mount | str:
-        """The mounting, or what is wrong with it. `axes` are those that must lie level."""
-        if frame in self._given_mounts:
-            return self._given_mounts[frame]
-        for base in (self._base, self._odom_child):
-            mount = self.frames.mount(base, frame)
-            if mount is None:
-                continue
-            if max(self.frames.tilt(base, frame, axis) for axis in axes) > _MOST_TILT:
-                return f"its frame '{frame}' does not look along the floor"
-            if math.hypot(mount.x, mount.y) > _FARTHEST_MOUNT or frame == self._odom_frame:
-                return f"its frame '{frame}' is not fixed to '{base}'"
-            return mount
-        return f"nothing links its frame '{frame}' to '{self._base}'"

@@ -4,8 +4,8 @@ import cmath
 
 import numpy as np
 
-from navrisk_monitor.core.geometry.footprint import Circle, Footprint, make_polygon
-from navrisk_monitor.core.samples import Array, Pose
+from navrisk_monitor.core.geometry.footprint import is_outline
+from navrisk_monitor.core.samples import Array, Outline, Pose
 
 _ROUND = 0.9  # least over greatest distance of the corners; Nav2 draws a circle with 16
 _AGREEMENT = 0.015  # m
@@ -18,7 +18,7 @@ class Nav2Footprint:
     def __init__(self) -> None:
         self._last = np.empty(0, np.complex128)
 
-    def take(self, corners: Array, robot: Pose) -> Footprint | None:
+    def take(self, corners: Array, robot: Pose, now: float) -> Outline | None:
         """`corners` and the `robot` are in one frame. Returns the footprint once it is sure."""
         if len(corners) < 3 or not (np.abs(corners).max() < 1e9 and cmath.isfinite(robot.yaw)):
             return None
@@ -29,8 +29,8 @@ class Nav2Footprint:
             return None
         is_round = len(corners) >= 12 and spokes.min() > _ROUND * spokes.max()
         if is_round and abs(centre) < 0.3 * spokes.max():
-            return Circle(float(spokes.max()))
+            return Outline(now, radius=float(spokes.max()))
         last, self._last = self._last, corners
         if len(last) == len(corners) and np.abs(last - corners).max() < _AGREEMENT:
-            return make_polygon(corners)
+            return Outline(now, corners) if is_outline(corners) else None
         return None

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from navrisk_monitor.core.perception.odometry import DRIVING_SPEED, DRIVING_TURN
-from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.samples import DRIVING_SPEED, DRIVING_TURN, Array
 from navrisk_monitor.sim import people, sensors, specs, stack
 from navrisk_monitor.sim.geometry import clamp, clearance, distance_to, length
 from navrisk_monitor.sim.jit import compiled

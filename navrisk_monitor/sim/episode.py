@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.decision.checks import DEVIATION_DISTANCE
 from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import (
@@ -22,6 +21,7 @@ from navrisk_monitor.core.samples import (
     Velocity,
 )
 from navrisk_monitor.scoring.track import (
+    DEVIATION_DISTANCE,
     NEAR_MISS_CLEARANCE,
     Track,
     flags_at,

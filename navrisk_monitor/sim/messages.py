@@ -69,7 +69,9 @@ class Messages:
             return ODOM_TOPIC, self.odometry(sample)
         if isinstance(sample, Command):
             return COMMAND_TOPIC, self.twist(sample.velocity)
-        return PLAN_TOPIC, self.path(sample)
+        if isinstance(sample, Plan):
+            return PLAN_TOPIC, self.path(sample)
+        raise TypeError(f'No robot sends a {type(sample).__name__}.')
 
     def scan(self, scan: Scan) -> Any:
         """A LaserScan."""

@@ -1,13 +1,15 @@
-"""Labelled examples, made by the monitor's own Observer."""
+"""Labelled examples, made by the monitor itself."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.forecast.features import NAMES
-from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS
-from navrisk_monitor.core.observer import Observation, Observer
+from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.forecast.features import NAMES, as_row
+from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS, Model
+from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.scoring.track import Track
@@ -20,14 +22,16 @@ from navrisk_monitor.training.sensor_error import moved, within
 Moment = tuple[float, Array, bool]  # its time, its features, and whether the robot is active
 
 AUGMENTATION_ERROR = 0.04  # m
+_any_model = functools.cache(Model)  # the features do not depend on it
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
 
 
-def moment(time: float, seen: object) -> Moment:
-    """What is kept of an Observation. Anything else stands for a STALE verdict."""
-    if isinstance(seen, Observation):
-        return time, seen.forecast.features, seen.checks.active
-    return time, _NO_FEATURES, False
+def moment(assessment: Assessment) -> Moment:
+    """What is kept of an assessment."""
+    time, forecast = assessment.verdict.time, assessment.forecast
+    if forecast is None:
+        return time, _NO_FEATURES, False
+    return time, as_row(forecast.features), forecast.outlook.scene.is_active()
 
 
 class Examples(NamedTuple):
@@ -84,10 +88,10 @@ def of_episode(episode: Episode, start: float | None = None, error: float = 0.0)
     if error:
         rng = np.random.default_rng([episode.scenario.seed, 2])
         samples = [moved(x, lambda shape: within(error, shape, rng)) for x in samples]
-    seen = play(Observer(episode.scenario.parameters()), samples)
+    seen = play(Monitor(episode.scenario.parameters(), _any_model()), samples)
     ended = episode.collided or episode.arrived
     examples = Examples.of(
-        [moment(time, x) for time, x in seen],
+        list(map(moment, seen)),
         episode.track(),
         episode.clearances(),
         episode.duration - (0.0 if ended else HORIZON),

@@ -9,9 +9,8 @@ from scipy.stats import binomtest
 
 from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.verdict import WARN_RISK, Level, Verdict
+from navrisk_monitor.core.verdict import WARN_RISK, Level
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.replay.playing.run import recording_of
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD
@@ -44,12 +43,10 @@ def split(bags: Sequence[Part]) -> tuple[list[Part], list[Part]]:
 def examples_of(part: Part) -> Examples:
     """Nothing is known of a moment before a STALE stretch, or before the end."""
     seen: list[Moment] = []
-
-    def watch(verdict: Verdict, monitor: Monitor) -> None:
-        seen.append(moment(verdict.time, monitor.observation))
-
     try:
-        recording = recording_of(part.path, part.parameters, part.namespace, watch=watch)
+        recording = recording_of(
+            part.path, part.parameters, part.namespace, watch=lambda x: seen.append(moment(x))
+        )
     except NavriskError as error:
         raise NavriskError(f'{part.path}: {error}') from None
     length = len(recording.level)

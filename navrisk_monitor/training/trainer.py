@@ -92,8 +92,7 @@ def train(
             export(fitted, metadata, held_out.features, draft)
             return Runs.of(gather(name, functools.partial(_traces, recipe.mix, Model(draft))))
 
-    # A head-on course scores the model's own threshold, so the draft's is above any to be chosen.
-    metadata = Metadata(0.99, 0.5, dict(recipe.costs), familiar, {})
+    metadata = Metadata(0.5, 0.5, dict(recipe.costs), familiar, {})
     warn, error = thresholds.for_budget(judged('thresholds', metadata), recipe.budget)
     metadata = replace(metadata, warn_threshold=warn, error_threshold=error)
     training: dict[str, Any] = {
@@ -157,12 +156,11 @@ def _traces(mix: Mix, model: Model, seeds: range) -> list[tuple[Track, Array]]:
     for episode, start in sampled(mix, SETS['test'][1], seeds, max(LEADS)):
         monitor, trace = Monitor(episode.scenario.parameters(), model), thresholds.Trace()
         risks = []
-        for time, verdict in play(monitor, episode.samples(start or 0.0)):
-            trace.add(time, monitor)
-            risks.append((time, verdict.risk))
+        for assessment in play(monitor, episode.samples(start or 0.0)):
+            trace.add(assessment)
+            risks.append((assessment.verdict.time, assessment.verdict.risk))
         track = episode.track() if start is None else episode.track().unsafe()
         (times, values), length = np.reshape(risks, (-1, 2)).T, len(track.driving)
-        traces.append(
-            (track, np.column_stack([trace.scores(length), on_grid(times, values, length)]))
-        )
+        scores = trace.scores(length, monitor.parameters.hold_time)
+        traces.append((track, np.column_stack([scores, on_grid(times, values, length)])))
     return traces

@@ -86,7 +86,7 @@ def judge(*streams, **parameters):
 
 def judge_in_this_order(samples, **parameters):
     monitor = Monitor(Parameters(**{'robot_radius': RADIUS, **parameters}), model())
-    return [verdict for _, verdict in play(monitor, samples)]
+    return [x.verdict for x in play(monitor, samples)]
 
 
 def sonars(count):

@@ -9,12 +9,15 @@ from drives import Drive, first_alarm, levels, model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from navrisk_monitor.bags.decoding import RANGE, SCAN
 from navrisk_monitor.bags.writer import message_factory
 from navrisk_monitor.core.geometry.footprint import Circle
+from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Mount, Odom, Plan, Pose
 from navrisk_monitor.core.verdict import Level, Reason
 from navrisk_monitor.sensing.adapter import MessageAdapter
+from navrisk_monitor.sensing.kinds import BY_TYPE
 from navrisk_monitor.sim.episode import in_order
 from navrisk_monitor.sim.messages import Messages
 
@@ -22,8 +25,34 @@ messages = Messages(message_factory())
 MOUNT = Mount(0.1, 0.0, math.pi / 2, True)
 
 
-def adapter_of(**parameters):
-    return MessageAdapter(Parameters(**{'robot_radius': 0.22, **parameters}), model())
+class Rig(MessageAdapter):
+    """An adapter with a monitor behind it."""
+
+    def __init__(self, **parameters):
+        parameters = Parameters(**{'robot_radius': 0.22, **parameters})
+        self.monitor, self.now, self.scene = Monitor(parameters, model()), 0.0, None
+        super().__init__(parameters, lambda sample: self._verdict(self.monitor.update(sample)))
+
+    def on_scan(self, topic, message, now):
+        return self.on_reading(BY_TYPE[SCAN], topic, message, now)
+
+    def on_range(self, topic, message, now):
+        return self.on_reading(BY_TYPE[RANGE], topic, message, now)
+
+    def tick(self, now):
+        self.now = now
+        return self._verdict(self.monitor.tick(now))
+
+    def next_scene(self, drive, now):
+        scan = messages.scan(drive.scans(mount=MOUNT)[-1])
+        scan.header.frame_id = 'laser'
+        self.on_scan('scan', scan, now)
+        return self.scene
+
+    def _verdict(self, assessment):
+        if assessment:
+            self.scene = assessment.scene
+        return assessment and assessment.verdict
 
 
 def link(parent, child, mount):
@@ -55,35 +84,33 @@ def assert_warns_in_time(verdicts):
 @pytest.mark.parametrize('static', [False, True])
 @pytest.mark.parametrize('frame', ['laser', '/laser', 'robot/laser/gpu_lidar', 'robot/mast/laser'])
 def test_the_mounting_is_found_through_a_chain_of_frames(frame, static):
-    adapter = adapter_of()
+    adapter = Rig()
     adapter.on_tf(link('/base_link', 'mast', Mount(0.1, 0.05, math.pi / 2)), 0.0, static)
     adapter.on_tf(link('mast', '/laser', Mount(-0.05, 0.0, 0.0, True)), 0.0, static)
     assert_warns_in_time(drive_through(adapter, frame))
-    assert not adapter.needs_tf
+    assert not adapter.needs_tf(adapter.now)
 
 
 def test_without_a_transform_it_is_stale_and_names_the_frame_and_the_parameter():
-    adapter = adapter_of()
+    adapter = Rig()
     verdicts = drive_through(adapter)
-    assert levels(verdicts, 0) == {Level.STALE} and adapter.needs_tf
+    assert levels(verdicts, 0) == {Level.STALE} and adapter.needs_tf(adapter.now)
     assert "'laser'" in verdicts[-1].message and 'sensor_mounts' in verdicts[-1].message
-    assert_warns_in_time(
-        drive_through(adapter_of(sensor_mounts=['laser 0.1 0 1.5708 upside_down']))
-    )
+    assert_warns_in_time(drive_through(Rig(sensor_mounts=['laser 0.1 0 1.5708 upside_down'])))
 
 
 def test_a_lidar_that_looks_at_the_ceiling_is_refused():
-    adapter, upright = adapter_of(), link('base_link', 'laser', Mount())
+    adapter, upright = Rig(), link('base_link', 'laser', Mount())
     upright.transforms[0].transform.rotation.y = 1.0
     adapter.on_tf(upright, 0.0, True)
     assert 'does not look along the floor' in drive_through(adapter)[-1].message
 
 
 def test_odometry_may_come_on_tf_alone():
-    adapter = adapter_of()
+    adapter = Rig()
     adapter.on_tf(link('base_link', 'laser', MOUNT), 0.0, True)
     assert_warns_in_time(drive_through(adapter, odometry_on_tf=True))
-    assert adapter.needs_tf
+    assert adapter.needs_tf(adapter.now)
 
 
 def test_odometry_of_another_frame_is_moved_to_the_base():
@@ -93,7 +120,7 @@ def test_odometry_of_another_frame_is_moved_to_the_base():
         odom.twist.twist.linear.x, odom.child_frame_id = -0.5, 'axle'
         return odom
 
-    adapter = adapter_of()
+    adapter = Rig()
     adapter.on_tf(link('axle', 'base_link', Mount(-0.2, 0.0, math.pi)), 0.0, True)
     adapter.on_tf(link('base_link', 'laser', MOUNT), 0.0, True)
     assert_warns_in_time(drive_through(adapter, edit=of_the_rear_axle))
@@ -101,7 +128,7 @@ def test_odometry_of_another_frame_is_moved_to_the_base():
 
 def turned_adapter(**parameters):
     """After half a second of turning, with the pose at which it ends."""
-    adapter, drive = adapter_of(**parameters), Drive(linear=0.3, angular=1.0, seconds=0.5)
+    adapter, drive = Rig(**parameters), Drive(linear=0.3, angular=1.0, seconds=0.5)
     adapter.on_tf(link('base_link', 'laser', MOUNT), 0.0, True)
     drive_through(adapter, drive=drive)
     return adapter, drive
@@ -113,9 +140,7 @@ def test_nav2s_footprint_is_taken_back_to_the_base_frame():
     for time in (0.2, 0.4):
         assert adapter.needs_footprint
         adapter.on_footprint(messages.footprint(100 + time, drive.pose(time).outward(corners)), 0.5)
-    assert adapter.monitor.observer.surroundings.footprint.outline == pytest.approx(
-        corners, abs=1e-5
-    )
+    assert adapter.next_scene(drive, 0.51).footprint.outline == pytest.approx(corners, abs=1e-5)
 
 
 def test_nav2s_circle_is_a_circle_and_parameters_win():
@@ -123,7 +148,7 @@ def test_nav2s_circle_is_a_circle_and_parameters_win():
         adapter, drive = turned_adapter(robot_radius=given_radius)
         circle = drive.pose(0.4).outward(0.31 * np.exp(1j * np.arange(16) * math.pi / 8))
         adapter.on_footprint(messages.footprint(100.4, circle), 0.5)
-        footprint = adapter.monitor.observer.surroundings.footprint
+        footprint = adapter.next_scene(drive, 0.51).footprint
         assert isinstance(footprint, Circle) and footprint.radius == pytest.approx(expected)
 
 
@@ -136,8 +161,8 @@ def test_a_plan_is_read_in_its_own_frame(frame):
     path = messages.path(Plan(100.45, robot.outward(np.linspace(0, 1j, 21))))
     path.header.frame_id = frame
     adapter.on_plan(path, 0.46)
-    assert adapter.monitor.observer.surroundings.scene(0.46).plan[-1] == pytest.approx(1j, abs=0.03)
-    assert adapter.needs_tf == (frame == 'map')
+    assert adapter.next_scene(drive, 0.461).plan[-1] == pytest.approx(1j, abs=0.03)
+    assert adapter.needs_tf(adapter.now) == (frame == 'map')
 
 
 def numeric_fields(message):
@@ -158,7 +183,7 @@ nonsense = st.sampled_from([math.nan, math.inf, -math.inf, 0.0, -1.0, 1e-30, 3e3
 @given(st.integers(0, 6), st.lists(st.tuples(st.integers(0, 99), nonsense), min_size=1, max_size=4))
 def test_no_malformed_message_raises_or_hides_a_wall(kind, damage):
     drive = Drive(linear=2.0, seconds=1.35)
-    adapter = adapter_of(range_topics=['sonar0'], robot_radius=0 if kind == 6 else 0.22)
+    adapter = Rig(range_topics=['sonar0'], robot_radius=0 if kind == 6 else 0.22)
     scans, echoes, odometry = drive.scans(), drive.echoes([math.pi]), drive.odometry(10)
     for scan, echo, odom in zip(scans, echoes, odometry, strict=False):
         now = scan.time
@@ -205,7 +230,7 @@ def test_no_malformed_message_raises_or_hides_a_wall(kind, damage):
     ],
 )
 def test_scans_that_cannot_be_used_never_yield_ok(damage):
-    drive, adapter, verdicts = Drive(seconds=2), adapter_of(sensor_mounts=['scan_link 0 0 0']), []
+    drive, adapter, verdicts = Drive(seconds=2), Rig(sensor_mounts=['scan_link 0 0 0']), []
     for odom, scan in zip(drive.odometry(10), drive.scans(), strict=True):
         adapter.on_odometry(messages.odometry(odom), odom.time)
         scan = scan._replace(**damage) if scan.time > 1 else scan

@@ -60,7 +60,8 @@ def test_written_text_comes_back_as_text(tmp_path):
     ('change', 'remedy'),
     [
         ({'format_version': 2}, 'Upgrade navrisk_monitor'),
-        ({'features': ['speed']}, 'other features'),
+        ({'features': ['speed', 'mood']}, 'other features'),
+        ({'features': ['speed']}, 'does not run'),
         ({'warn_threshold': 7}, 'damaged'),
         ({'colour': 'red'}, 'not a navrisk model'),
     ],

@@ -22,7 +22,7 @@ def alarm_time(verdicts):
 
 def test_it_is_stale_from_the_start_and_names_what_is_missing():
     drive = Drive(seconds=2)
-    nothing = Monitor(Parameters(robot_radius=0.2), model()).tick(0.0)
+    nothing = Monitor(Parameters(robot_radius=0.2), model()).tick(0.0).verdict
     assert (nothing.level, nothing.reason) == (Level.STALE, Reason.NO_SENSOR)
     no_scan, no_odometry = judge(drive.odometry()), judge(drive.scans())
     assert levels(no_scan, 0) == levels(no_odometry, 0) == {Level.STALE}
@@ -116,9 +116,9 @@ def test_a_looped_bag_restarts_the_window(clock_too):
     drive = Drive()
     lap = in_order([drive.odometry(), drive.scans()])
     monitor = Monitor(Parameters(robot_radius=0.22), model())
-    first_lap = [verdict for x in lap if (verdict := monitor.update(x))]
+    first_lap = [y.verdict for x in lap if (y := monitor.update(x))]
     shift = 0 if clock_too else drive.seconds
-    second = [verdict for x in lap if (verdict := monitor.update(x._replace(time=x.time + shift)))]
+    second = [y.verdict for x in lap if (y := monitor.update(x._replace(time=x.time + shift)))]
     assert [x.risk for x in second][-45:] == pytest.approx(
         [x.risk for x in first_lap][-45:], abs=1e-3
     )

@@ -64,7 +64,7 @@ def test_levels_follow_the_risk_and_do_not_flicker():
 @pytest.mark.parametrize('scenario', [scenes.corridor(), scenes.parked(), scenes.parked(0.01)])
 def test_a_corridor_and_a_parking_place_are_ok(scenario):
     samples = Simulation(scenario).run().samples()
-    verdicts = [x for _, x in play(Monitor(scenario.parameters(), model()), samples)]
+    verdicts = [x.verdict for x in play(Monitor(scenario.parameters(), model()), samples)]
     assert levels(verdicts) == {Level.OK}
 
 
@@ -141,8 +141,8 @@ def test_what_has_slid_out_of_view_is_remembered():
     drive = Drive(disc(0.45 + 0.4j, 0.05), 0.5, seconds=1.5)
     monitor = Monitor(Parameters(robot_radius=0.22), model())
     samples = sorted(drive.odometry() + drive.scans(view=180), key=lambda x: x.time)
-    list(play(monitor, samples))
-    assert np.abs(monitor.scene.points - (-0.28 + 0.4j)).min() < 0.06
+    *_, last = play(monitor, samples)
+    assert np.abs(last.scene.points - (-0.28 + 0.4j)).min() < 0.06
 
 
 def test_declared_blind_sectors_warn_of_motion_into_them():
@@ -248,14 +248,14 @@ def test_a_command_that_the_base_does_not_obey_is_dropped():
 
 
 def test_a_high_threshold_silences_the_warning_and_never_the_braking_check():
-    verdicts = Drive().verdicts(warn_threshold=0.99, error_threshold=0.99)
+    verdicts = Drive().verdicts(warn_threshold=0.99, error_threshold=0.99, head_on_time=0)
     assert levels(verdicts, end=CONTACT - 1.3) == {Level.OK}
     assert levels(verdicts, start=CONTACT - 0.55) == {Level.ERROR}
 
 
 def test_on_odd_input_the_rule_raises_the_alarm_and_says_so():
     drive = Drive(wall(12 - 9j, 12 + 9j), 3.0, seconds=2.8)
-    verdicts = drive.verdicts(warn_threshold=0.99, error_threshold=0.99, max_deceleration=9)
+    verdicts = drive.verdicts(warn_threshold=0.99, head_on_time=0, max_deceleration=9)
     assert min(x.uncertainty for x in verdicts if x.time > 0.3) > 0.5
     assert first_alarm(verdicts).reason is Reason.UNSURE_RULE
     assert max(x.uncertainty for x in Drive().verdicts() if x.time > 0.3) < 0.5
@@ -265,7 +265,7 @@ def test_a_pause_is_visible_ends_by_itself_and_never_hides_stale():
     drive, monitor = Drive(), Monitor(Parameters(robot_radius=0.22), model())
     monitor.pause(0.0, CONTACT - 0.4)
     samples = sorted(drive.odometry() + drive.scans(), key=lambda x: x.time)
-    verdicts = [x for _, x in play(monitor, samples)]
+    verdicts = [x.verdict for x in play(monitor, samples)]
     assert verdicts[0].level is Level.STALE
     assert {x.reason for x in verdicts if 0.3 < x.time < CONTACT - 0.4} == {Reason.PAUSED}
     assert verdicts[-1].level is Level.ERROR

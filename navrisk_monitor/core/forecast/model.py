@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from navrisk_monitor.core.forecast.features import NAMES
+from navrisk_monitor.core.forecast.features import NAMES, Features
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.errors import ModelError
 
@@ -61,9 +61,9 @@ class Model:
         self.content = _read(self.path)
         self._session = _open(self.path, self.content)
         self.metadata = _metadata(self.path, self._session)
-        self._familiar = [(NAMES.index(k), v) for k, v in self.metadata.familiar.items()]
+        self.columns = [NAMES.index(name) for name in self.metadata.features]
         try:
-            trial = self.probabilities(np.zeros((1, len(NAMES)), np.float32))
+            trial = self.run(np.zeros((1, len(self.columns)), np.float32))
         except Exception:  # onnxruntime's errors share no base class
             trial = np.zeros(0)
         if trial.shape != (1, SCORE + 1) or not np.isfinite(trial).all():
@@ -77,16 +77,26 @@ class Model:
         vars(self).update(state)
         self._session = _open(self.path, self.content)
 
-    def probabilities(self, features: Array) -> Array:
-        """One row of OUTPUTS and SCORE for each row of features."""
+    def outputs(self, features: Features) -> list[float]:
+        """OUTPUTS and SCORE for one moment."""
+        row = np.array([[features[name] for name in self.metadata.features]], np.float32)
+        outputs: list[float] = self.run(row)[0].tolist()
+        return outputs
+
+    def probabilities(self, rows: Array) -> Array:
+        """As `run`, for rows that hold every feature."""
+        return self.run(np.ascontiguousarray(rows[:, self.columns]))
+
+    def run(self, features: Array) -> Array:
+        """One row of OUTPUTS and SCORE for each row of the features that the model names."""
         outputs: Array = self._session.run([OUTPUT], {INPUT: features})[0]
         return outputs
 
-    def uncertainty(self, features: list[float]) -> float:
+    def uncertainty(self, features: Features) -> float:
         """0 for typical input, 0.5 at the edge of the training data, and towards 1 beyond it."""
         worst = 0.0
-        for index, (middle, low, high) in self._familiar:
-            offset = features[index] - middle
+        for name, (middle, low, high) in self.metadata.familiar.items():
+            offset = features[name] - middle
             worst = max(worst, offset / ((high if offset > 0 else low) - middle))
         return worst**2 / (1 + worst**2)
 
@@ -119,6 +129,7 @@ def _metadata(path: Path, session: onnxruntime.InferenceSession) -> Metadata:
                 f'format {FORMAT_VERSION}. Upgrade navrisk_monitor, or remake it: navrisk train'
             )
         metadata = Metadata(**stored)
+        unknown = [name for name in metadata.features if name not in NAMES]
         sound = (
             0 < metadata.warn_threshold < 1
             and 0 < metadata.error_threshold < 1
@@ -127,8 +138,11 @@ def _metadata(path: Path, session: onnxruntime.InferenceSession) -> Metadata:
         )
     except (KeyError, IndexError, TypeError, ValueError, AttributeError):
         raise ModelError(f'{path} is not a navrisk model. Make one with: navrisk train') from None
-    if metadata.features != list(NAMES):
-        raise ModelError(f'{path} was made for other features. Remake it: navrisk train')
+    if unknown:
+        raise ModelError(
+            f'{path} was made for other features, such as {unknown[0]!r}. '
+            'Upgrade navrisk_monitor, or remake it: navrisk train'
+        )
     if not sound:
         raise ModelError(f'{path} has damaged metadata. Remake it: navrisk train')
     return metadata

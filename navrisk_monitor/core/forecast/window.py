@@ -17,8 +17,8 @@ class Step(NamedTuple):
     pose: Pose
     points: Array  # the near ones, in that moment's base frame
     wanted: Velocity
-    turns: tuple[float, float]  # measured and wanted
-    summary: list[float]
+    turns: dict[str, float]  # features that are mirrored with the threat's side
+    summary: dict[str, float]  # and those that are not
 
 
 class Window:

@@ -81,6 +81,11 @@ class Polygon(Footprint):
         return clearances
 
 
+def is_outline(corners: Array) -> bool:
+    """Whether these corners outline a robot."""
+    return _outline(corners) is not None
+
+
 def make_polygon(corners: Array) -> Polygon | None:
     """The polygon with these corners, or None if they do not outline a robot."""
     outline = _outline(corners)

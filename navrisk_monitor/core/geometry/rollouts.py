@@ -1,4 +1,4 @@
-"""Rollouts that the robot may take, and how near each comes to an obstacle."""
+"""Paths that the robot may take, and how near each comes to an obstacle."""
 
 import math
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.geometry.footprint import FAR
-from navrisk_monitor.core.perception.intent import PLAN_SPACING
 from navrisk_monitor.core.samples import Array, Velocity
-from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.scene import PLAN_SPACING, Scene
 
 TIMES = np.array([0.0, 0.15, 0.3, 0.5, 0.7, 0.9, 1.1, 1.35, 1.6, 2.0, 2.5, 3.0, 4.0])  # s
-NAMES = ('measured', 'commanded', 'expected', 'trend', 'straight', 'left', 'right', 'plan')
-MEASURED, COMMANDED, EXPECTED, TREND, STRAIGHT, LEFT, RIGHT, PLAN = range(len(NAMES))
+TWO_SECONDS = 10  # entries of TIMES
+PATHS = ('measured', 'commanded', 'expected', 'trend', 'straight', 'left', 'right', 'plan')
+MEASURED, COMMANDED, EXPECTED, TREND, STRAIGHT, LEFT, RIGHT, PLAN = range(len(PATHS))
 
 _TIMES = TIMES.tolist()
 _VEER = 0.5  # rad/s

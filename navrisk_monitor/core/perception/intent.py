@@ -6,10 +6,10 @@ import numpy as np
 
 from navrisk_monitor.core.perception.odometry import Odometer
 from navrisk_monitor.core.samples import Array, Command, Plan, Pose, Velocity
+from navrisk_monitor.core.scene import PLAN_SPACING
 
 COMMAND_TIMEOUT = 0.57  # s
 PLAN_TIMEOUT = 2.47  # s
-PLAN_SPACING = 0.05  # m
 _PLAN_LENGTH = 10.0  # m ahead of the robot
 _DISOBEDIENCE = 1.23  # s; a base that outruns a command for longer listens to another topic
 _FASTEST = 20.0  # m/s or rad/s

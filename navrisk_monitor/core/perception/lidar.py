@@ -1,13 +1,12 @@
 """One lidar's scans, as the nearest believable obstacle point in each sector."""
 
 from collections import deque
-from collections.abc import Sequence
 
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
 from navrisk_monitor.core.geometry.footprint import Footprint
-from navrisk_monitor.core.parameters import SelfHit
+from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.beams import NOTHING, Beams, flaw_of
 from navrisk_monitor.core.perception.masked_sectors import MaskedSectors
 from navrisk_monitor.core.perception.odometry import Odometer
@@ -31,17 +30,21 @@ _MEMORY_STEP = 0.287  # s
 class Lidar(Sensor):
     """Scans are cleaned only when a verdict needs them, so a fast lidar costs no more."""
 
-    def __init__(self, name: str, self_hits: Sequence[SelfHit]) -> None:
-        super().__init__(name, 'scan_topics')
+    PARAMETER, SWEEPS = 'scan_topics', True
+
+    def __init__(self, name: str, parameters: Parameters) -> None:
+        super().__init__(name, parameters)
         self.pending: Scan | None = None
-        self.lone_share = 0.0  # of its points, those with no neighbour: a measure of noise
-        self._declared_hits = self_hits
+        self._declared_hits = parameters.self_hits_of(name)
         self._beams: Beams | None = None
         self._self_hits = SelfHits()
         self._masked = MaskedSectors()
         self._last_stamp = 0.0
         self._usual_skew = 0.0
         self.forget()
+
+    def take(self, reading: Scan, odometer: Odometer) -> None:
+        self.pending = reading
 
     def forget(self) -> None:
         """Drop all that is tied to earlier poses."""
@@ -50,7 +53,7 @@ class Lidar(Sensor):
         self._witnesses: deque[Array] = deque(maxlen=_WITNESS_SCANS)
         self._memory: deque[tuple[float, Array]] = deque()
 
-    def digest(self, motion: Odometer, now: float, arrival: float, footprint: Footprint) -> bool:
+    def digest(self, odometer: Odometer, now: float, arrival: float, footprint: Footprint) -> bool:
         """Clean the newest scan. Returns whether it could be used."""
         scan, self.pending = self.pending, None
         if scan is None:
@@ -62,7 +65,7 @@ class Lidar(Sensor):
             self._beams = Beams(scan, self._declared_hits)
         beams = self._beams
         arrived = now - (arrival - scan.time)
-        pose = motion.pose_at(arrived - self._age(scan.stamp, motion.stamp_at(arrived)))
+        pose = odometer.pose_at(arrived - self._age(scan.stamp, odometer.stamp_at(arrived)))
         ranges = self._ranges(scan, beams, pose, footprint)
         chosen = beams.nearest(ranges.take(beams.by_sector))
         nearest = ranges.take(chosen)

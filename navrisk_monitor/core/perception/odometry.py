@@ -11,20 +11,12 @@ from collections import deque
 
 from navrisk_monitor.core.samples import Odom, Pose, Velocity
 
-DRIVING_SPEED = 0.03  # m/s
-DRIVING_TURN = 0.1  # rad/s
-
 _HISTORY = 1.5  # s
 _BASELINE = 0.19  # s over which poses are differenced
 _LONGEST_GAP = 2.0  # s; after more, the poses before tell nothing of the speed
 _LONGEST_GUESS = 0.7  # s of dead reckoning
 _JUMP_BACK = 0.5  # s; a smaller step back is a message out of order
 _FASTEST = Velocity(10.0, 20.0)
-
-
-def is_driving(velocity: Velocity) -> bool:
-    """Whether this counts as motion."""
-    return abs(velocity.linear) > DRIVING_SPEED or abs(velocity.angular) > DRIVING_TURN
 
 
 def displacement(velocity: Velocity, duration: float) -> Pose:

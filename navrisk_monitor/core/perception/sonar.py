@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception.odometry import Odometer
 from navrisk_monitor.core.perception.sensor import Sensor
 from navrisk_monitor.core.samples import NO_POINTS, Echo, Pose
 from navrisk_monitor.core.verdict import Fault, Reason
@@ -20,8 +22,10 @@ _LONGEST_BLANK = 1.0  # s
 class Sonar(Sensor):
     """Keeps the last echo that the reading before it bears out."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, 'range_topics')
+    PARAMETER, SWEEPS = 'range_topics', False
+
+    def __init__(self, name: str, parameters: Parameters) -> None:
+        super().__init__(name, parameters)
         self._layout: tuple[object, ...] = ()
         self._arc = NO_POINTS
         self._last_range = math.inf
@@ -32,7 +36,11 @@ class Sonar(Sensor):
         """Drop all that is tied to earlier poses."""
         self.points, self._last_range = NO_POINTS, math.inf
 
-    def take(self, echo: Echo, pose: Pose) -> None:
+    def take(self, reading: Echo, odometer: Odometer) -> None:
+        if odometer.ready:
+            self._take(reading, odometer.pose_at(odometer.now(reading.time)))
+
+    def _take(self, echo: Echo, pose: Pose) -> None:
         """Take a reading made with the robot at `pose`."""
         if self._layout != echo[3:]:
             if flaw := _flaw_of(echo):

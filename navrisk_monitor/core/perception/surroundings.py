@@ -5,19 +5,37 @@ import math
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
-from navrisk_monitor.core.geometry.footprint import CAUTIOUS_RADIUS, Circle, Footprint, footprint_of
+from navrisk_monitor.core.geometry.footprint import (
+    CAUTIOUS_RADIUS,
+    Circle,
+    Footprint,
+    footprint_of,
+    make_polygon,
+)
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.beams import declared_blind
 from navrisk_monitor.core.perception.intent import Intent
 from navrisk_monitor.core.perception.lidar import Lidar
-from navrisk_monitor.core.perception.odometry import Odometer, is_driving
+from navrisk_monitor.core.perception.odometry import Odometer
 from navrisk_monitor.core.perception.sensor import Sensor
 from navrisk_monitor.core.perception.sonar import Sonar
-from navrisk_monitor.core.samples import Command, Echo, Odom, Plan, Sample, Scan
+from navrisk_monitor.core.samples import (
+    Command,
+    Echo,
+    Odom,
+    Outline,
+    Plan,
+    Reading,
+    Sample,
+    Scan,
+    Unusable,
+    is_driving,
+)
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Fault, Reason
 from navrisk_monitor.errors import ParameterError
 
+SENSORS: dict[type, type[Sensor]] = {Scan: Lidar, Echo: Sonar}
 SIZE_NOTE = (
     f"The robot's size is unknown, so a radius of {CAUTIOUS_RADIUS} m is assumed: "
     'set robot_radius or footprint.'
@@ -35,12 +53,14 @@ class Surroundings:
         self._parameters = parameters
         self._cautious = Circle(CAUTIOUS_RADIUS)
         self._blind = declared_blind(parameters.blind_sectors)
-        self._lidars = {x: Lidar(x, parameters.self_hits_of(x)) for x in parameters.scan_topics}
-        self._sonars = {name: Sonar(name) for name in parameters.range_topics}
-        self._sensors: dict[str, Sensor] = {**self._lidars, **self._sonars}
+        self._sensors = {
+            name: kind(name, parameters)
+            for kind in SENSORS.values()
+            for name in getattr(parameters, kind.PARAMETER)
+        }
 
-    def take(self, sample: Sample) -> None:
-        """Take any sample."""
+    def take(self, sample: Sample) -> bool:
+        """Take any sample. Returns whether it is a sweep, which calls for a verdict."""
         if isinstance(sample, Odom):
             restarts = self.motion.restarts
             self.motion.update(sample)
@@ -51,18 +71,20 @@ class Surroundings:
         elif isinstance(sample, Plan):
             if self.motion.ready:
                 self.intent.take_plan(sample, self.motion)
+        elif isinstance(sample, Outline):
+            published = Circle(sample.radius) if sample.radius else make_polygon(sample.corners)
+            self.footprint = self.footprint or published
+        elif isinstance(sample, Unusable):
+            self._sensors[sample.source].heard = sample.time
+            self._sensors[sample.source].reject(sample.fault)
         else:
-            self._take_reading(sample)
+            return self._take_reading(sample)
+        return False
 
-    def reject(self, source: str, fault: Fault, now: float) -> None:
-        """Count a sensor's message that could not be made into a sample."""
-        self._sensors[source].heard = now
-        self._sensors[source].reject(fault)
-
-    def has_lidar(self, now: float) -> bool:
-        """Whether a lidar works."""
+    def is_swept(self, now: float) -> bool:
+        """Whether a sweeping sensor works."""
         timeout = self._parameters.sensor_timeout
-        return any(not lidar.trouble(now, timeout) for lidar in self._lidars.values())
+        return any(x.SWEEPS and not x.trouble(now, timeout) for x in self._sensors.values())
 
     def fault(self, now: float) -> Fault | None:
         """Why no verdict is possible, if none is."""
@@ -88,7 +110,7 @@ class Surroundings:
         if self._odometry_fault(now):
             return False
         time, footprint = self.motion.now(now), self.footprint or self._cautious
-        used = [x.digest(self.motion, time, now, footprint) for x in self._lidars.values()]
+        used = [x.digest(self.motion, time, now, footprint) for x in self._sensors.values()]
         return any(used)
 
     def scene(self, now: float) -> Scene:
@@ -97,7 +119,7 @@ class Surroundings:
         pose, velocity = self.motion.pose_at(time), self.motion.velocity()
         timeout = self._parameters.sensor_timeout
         working = [x for x in self._sensors.values() if not x.trouble(now, timeout)]
-        lidars = [sensor for sensor in working if isinstance(sensor, Lidar)]
+        lidars = [sensor for sensor in working if sensor.SWEEPS]
         view = 0
         for sensor in working:
             view |= sensor.view
@@ -120,27 +142,22 @@ class Surroundings:
             bool(lidars),
             max([lidar.lone_share for lidar in lidars], default=0.0),
             self.intent.overdue(now) if command else 0.0,
+            self.motion.restarts,
+            self.motion.odom_frame(),
         )
 
-    def _take_reading(self, sample: Scan | Echo) -> None:
-        try:
-            if isinstance(sample, Scan):
-                self._lidars[sample.source].pending = sample
-            else:
-                sonar = self._sonars[sample.source]
-                if self.motion.ready:
-                    sonar.take(sample, self.motion.pose_at(self.motion.now(sample.time)))
-        except KeyError:
-            parameter = 'scan_topics' if isinstance(sample, Scan) else 'range_topics'
-            raise ParameterError(f"'{sample.source}' is not in {parameter}. Add it.") from None
-        self._sensors[sample.source].heard = sample.time
+    def _take_reading(self, reading: Reading) -> bool:
+        kind, sensor = SENSORS[type(reading)], self._sensors.get(reading.source)
+        if not isinstance(sensor, kind):
+            raise ParameterError(f"'{reading.source}' is not in {kind.PARAMETER}. Add it.")
+        sensor.take(reading, self.motion)
+        sensor.heard = reading.time
+        return sensor.SWEEPS
 
     def _forget(self) -> None:
         self.intent = Intent()
-        for lidar in self._lidars.values():
-            lidar.forget()
-        for sonar in self._sonars.values():
-            sonar.forget()
+        for sensor in self._sensors.values():
+            sensor.forget()
 
     def _odometry_fault(self, now: float) -> Fault | None:
         topic, silence = self._parameters.odom_topic, now - self.motion.heard

@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.decision.checks import DEVIATION_DISTANCE
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.model import HORIZON
-from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.perception.odometry import is_driving
-from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.samples import Array, is_driving
 from navrisk_monitor.core.scene import Scene
-from navrisk_monitor.core.verdict import Level, Verdict
+from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.scoring.rules import RULES, usual_alarms
 from navrisk_monitor.scoring.track import (
     AFTERMATH,
+    DEVIATION_DISTANCE,
     NEAR_MISS_CLEARANCE,
     Track,
     around,
@@ -82,15 +81,16 @@ class Recorder:
         self._flags = array('b')  # level, driving, deviating, and each rule's alarm
         self._deviation = _Deviation()
 
-    def add(self, verdict: Verdict, monitor: Monitor) -> Facts:
-        """Take the monitor's latest verdict."""
-        scene, forecast = monitor.scene, monitor.forecast
+    def add(self, assessment: Assessment) -> Facts:
+        """Take the next assessment."""
+        verdict, forecast = assessment.verdict, assessment.forecast
         facts = Facts()
         rules: Sequence[bool] = (False,) * len(RULES)
-        if scene and forecast:
-            clearance = float(forecast.rollouts.clearances[0, 0])
+        if forecast:
+            scene = forecast.outlook.scene
+            clearance = float(forecast.outlook.rollouts.clearances[0, 0])
             facts = Facts(clearance, is_driving(scene.velocity), self._deviation.update(scene))
-            rules = usual_alarms(scene, forecast)
+            rules = usual_alarms(forecast.outlook)
         self._times.append(verdict.time)
         self._numbers.extend((verdict.risk, facts.clearance))
         self._flags.extend((verdict.level, facts.driving, facts.deviating, *map(bool, rules)))

@@ -81,11 +81,12 @@ def _replay(job: Job, setup: Setup) -> Result:
         if job.folder and job.alerts:
             writer = stack.enter_context(writing_bag(job.folder / job.alerts))
             alerts = AlertBag(writer, setup.inputs.namespace, setup.parameters.robot_id)
-        for verdict, facts in run:
+        for assessment, facts in run:
+            verdict = assessment.verdict
             outages.add(verdict)
             if timeline and illustrator:
                 timeline.add(verdict, facts)
-                illustrator.add(verdict, run.monitor, facts)
+                illustrator.add(assessment, facts)
             if alerts:
                 alerts.add(verdict, run.player.recorded_time(verdict))
         recording = run.finish()

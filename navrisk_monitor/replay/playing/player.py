@@ -8,22 +8,25 @@ from typing import Any
 from navrisk_monitor.bags.bag import Bag
 from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.topic import Topic
-from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.replay.setup.selection import Inputs
 from navrisk_monitor.sensing.adapter import MessageAdapter
+from navrisk_monitor.sensing.kinds import BY_TYPE
 
 TICK_RATE = 10  # Hz
 
-Listener = Callable[[bytes, float], Verdict | None]  # takes a message's data and its time
+Listener = Callable[[bytes, float], Assessment | None]  # takes a message's data and its time
+Take = Callable[[Sample], Assessment | None]
 
 
 class Player:
-    """One run through a bag."""
+    """One run through a bag. Its samples go to `take`."""
 
-    def __init__(self, bag: Bag, inputs: Inputs, parameters: Parameters, model: Model) -> None:
-        self.adapter = MessageAdapter(parameters, model)
+    def __init__(self, bag: Bag, inputs: Inputs, parameters: Parameters, take: Take) -> None:
+        self.adapter = MessageAdapter(parameters, take)
         self.seconds = 0.0  # the bag's length, once it has been played
         self.undecodable: Counter[str] = Counter()
         self._bag, self._inputs = bag, inputs
@@ -33,12 +36,18 @@ class Player:
             for _, message in reversed(topic.examples):
                 self.adapter.on_tf(message, 0.0, True)
 
-    def verdicts(self, others: Mapping[Topic, Listener] | None = None) -> Iterator[Verdict]:
-        """Every alert that the node would have published. `others` hear further topics."""
+    def assessments(
+        self,
+        tick: Callable[[float], Assessment | None],
+        others: Mapping[Topic, Listener] | None = None,
+    ) -> Iterator[Assessment]:
+        """One for every alert that the node would have published. `others` hear further topics."""
         adapter, inputs = self.adapter, self._inputs
-        takers: dict[Topic | None, Callable[[Any, float], Verdict | None]] = {
-            **{x: functools.partial(adapter.on_scan, name) for name, x in inputs.scans.items()},
-            **{x: functools.partial(adapter.on_range, name) for name, x in inputs.ranges.items()},
+        takers: dict[Topic | None, Callable[[Any, float], Assessment | None]] = {
+            **{
+                topic: functools.partial(adapter.on_reading, BY_TYPE[topic.type], name)
+                for name, topic in inputs.sensors.items()
+            },
             **dict.fromkeys(inputs.plans, adapter.on_plan),
             inputs.command: adapter.on_command,
         }
@@ -47,19 +56,19 @@ class Player:
         ticks, now, recorded = 0, 0.0, self._bag.start
         for topic, now, recorded, data in self._bag.messages(listeners):
             while ticks / TICK_RATE < now:
-                if verdict := adapter.tick(ticks / TICK_RATE):
-                    yield verdict
+                if assessment := tick(ticks / TICK_RATE):
+                    yield assessment
                 ticks += 1
             self._clock = recorded, now
-            if verdict := listeners[topic](data, now):
-                yield verdict
+            if assessment := listeners[topic](data, now):
+                yield assessment
         self.seconds = now + self._bag.seconds_after(recorded)
-        for tick in range(ticks, int(self.seconds * TICK_RATE) + 1):
-            if verdict := adapter.tick(tick / TICK_RATE):
-                yield verdict
+        for count in range(ticks, int(self.seconds * TICK_RATE) + 1):
+            if assessment := tick(count / TICK_RATE):
+                yield assessment
 
     def along_the_drive(self, topics: Collection[Topic]) -> Iterator[tuple[Topic, float, bytes]]:
-        """The messages of `topics`, while the adapter follows only the robot's motion."""
+        """The messages of `topics`, while only the robot's motion is made into samples."""
         listeners = self._motion_listeners()
         for topic, now, _, data in self._bag.messages([*listeners, *topics]):
             if topic in listeners:
@@ -83,12 +92,12 @@ class Player:
 
     def _tf_listener(self, topic: Topic) -> Listener:
         listen = self._decoding(topic, functools.partial(self.adapter.on_tf, static=False))
-        return lambda data, now: listen(data, now) if self.adapter.needs_tf else None
+        return lambda data, now: listen(data, now) if self.adapter.needs_tf(now) else None
 
-    def _decoding(self, topic: Topic, take: Callable[[Any, float], Verdict | None]) -> Listener:
+    def _decoding(self, topic: Topic, take: Callable[[Any, float], Assessment | None]) -> Listener:
         decode = decoder_of(topic.channel)
 
-        def listen(data: bytes, now: float) -> Verdict | None:
+        def listen(data: bytes, now: float) -> Assessment | None:
             message = decode(data)
             if message is None:
                 self.undecodable[topic.name] += 1

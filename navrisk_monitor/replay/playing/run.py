@@ -6,8 +6,8 @@ from typing import Any
 
 from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.bags.storage.records import BagError
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
@@ -16,17 +16,17 @@ from navrisk_monitor.replay.setup.setup import Setup
 _CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still counts
 
 
-def verdicts_of(
+def assessments_of(
     path: str | Path, parameters: Mapping[str, Any] | None = None, namespace: str | None = None
-) -> Iterator[tuple[Verdict, Monitor]]:
-    """Each alert of a bag, with the monitor as it stands at that alert.
+) -> Iterator[Assessment]:
+    """One for each alert of a bag.
 
     Parameters that are not given are found in the bag. Raises BagError for one that lacks input.
     """
     with open_bag(Path(path)) as bag:
-        player = Setup(bag, parameters or {}, namespace).player()
-        for verdict in player.verdicts():
-            yield verdict, player.adapter.monitor
+        setup = Setup(bag, parameters or {}, namespace)
+        monitor = Monitor(setup.parameters, setup.model)
+        yield from setup.player(monitor.update).assessments(monitor.tick)
 
 
 def recording_of(
@@ -34,14 +34,14 @@ def recording_of(
     parameters: Mapping[str, Any] | None = None,
     namespace: str | None = None,
     contacts: Sequence[float] | None = None,
-    watch: Callable[[Verdict, Monitor], object] | None = None,
+    watch: Callable[[Assessment], object] | None = None,
 ) -> Recording:
     """A bag's alarms and what then happened. `watch` sees each alert in the same pass."""
     with open_bag(Path(path)) as bag:
         run = Run(Setup(bag, parameters or {}, namespace), contacts)
-        for verdict, _ in run:
+        for assessment, _ in run:
             if watch:
-                watch(verdict, run.monitor)
+                watch(assessment)
         return run.finish()
 
 
@@ -51,8 +51,8 @@ class Run:
     def __init__(
         self, setup: Setup, contacts: Sequence[float] | None = None, bumper_topic: str | None = None
     ) -> None:
-        self.player = setup.player()
-        self.monitor = self.player.adapter.monitor
+        self._monitor = Monitor(setup.parameters, setup.model)
+        self.player = setup.player(self._monitor.update)
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
         self.presses: list[float] = []
@@ -66,9 +66,10 @@ class Run:
         self._bumper_is_named = bool(bumper_topic)
         self._recorder = Recorder()
 
-    def __iter__(self) -> Iterator[tuple[Verdict, Facts]]:
-        for verdict in self.player.verdicts({x.topic: x.listen for x in self._bumpers}):
-            yield verdict, self._recorder.add(verdict, self.monitor)
+    def __iter__(self) -> Iterator[tuple[Assessment, Facts]]:
+        bumpers = {bumper.topic: bumper.listen for bumper in self._bumpers}
+        for assessment in self.player.assessments(self._monitor.tick, bumpers):
+            yield assessment, self._recorder.add(assessment)
 
     def finish(self) -> Recording:
         """What happened. `notes` then says what was left out."""
@@ -88,5 +89,5 @@ class Run:
             )
         if self.contacts is None:
             self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
-        hold_time = self.monitor.parameters.hold_time
+        hold_time = self._monitor.parameters.hold_time
         return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.geometry.rollouts import EXPECTED, TIMES
-from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Verdict
@@ -72,14 +72,16 @@ class Moments:
         self._alarm: Alarm | None = None
         self._last_near_miss = self._last_deviation = -math.inf
 
-    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts) -> None:
+    def add(self, assessment: Assessment, facts: Facts) -> None:
         """Take the latest verdict."""
-        now, forecast = verdict.time, monitor.forecast
+        verdict, forecast = assessment.verdict, assessment.forecast
+        now = verdict.time
         self._keep_before_contacts(now)
         moment = Moment(verdict, None)
         if forecast:
-            path = forecast.rollouts.positions[EXPECTED], forecast.rollouts.yaws[EXPECTED]
-            moment = Moment(verdict, monitor.scene, *path, forecast.threat)
+            outlook = forecast.outlook
+            path = outlook.rollouts.positions[EXPECTED], outlook.rollouts.yaws[EXPECTED]
+            moment = Moment(verdict, outlook.scene, *path, outlook.threat.point)
         self._recent.append(moment)
         while self._recent[0].verdict.time < now - _KEPT:
             self._recent.popleft()

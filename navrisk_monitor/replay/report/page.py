@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Verdict
+from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
 from navrisk_monitor.replay.events.recording import Facts, Recording
 from navrisk_monitor.replay.events.scores import Event
 from navrisk_monitor.replay.report import chart, moments, route
@@ -47,10 +47,10 @@ class Illustrator:
         self._route = route.Route(min(max(_MAP_POINTS // bags, least), most))
         self._moments = moments.Moments(max(_PICTURES // bags, _LEAST_PICTURES), contacts)
 
-    def add(self, verdict: Verdict, monitor: Monitor, facts: Facts) -> None:
+    def add(self, assessment: Assessment, facts: Facts) -> None:
         """Take the latest verdict."""
-        self._route.add(verdict, monitor)
-        self._moments.add(verdict, monitor, facts)
+        self._route.add(assessment)
+        self._moments.add(assessment, facts)
 
     def finish(self, recording: Recording, events: Sequence[Event]) -> Figures:
         """Draw them, given the monitor's events."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
-from navrisk_monitor.core.verdict import Level, Verdict
+from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.replay.report import svg
 
 WIDTH, HEIGHT = 1200, 800  # SVG units
@@ -42,19 +42,18 @@ class Route:
         self._batch: list[Array] = []
         self._vertices: list[tuple[float, complex, Level]] = []
         self._frame = Pose()
-        self._restarts = -1
+        self._run = -1
         self._scanned = -math.inf
 
-    def add(self, verdict: Verdict, monitor: Monitor) -> None:
-        """Take the monitor's latest verdict."""
-        scene, vertices = monitor.scene, self._vertices
+    def add(self, assessment: Assessment) -> None:
+        """Take the next assessment."""
+        verdict, scene, vertices = assessment.verdict, assessment.scene, self._vertices
         if scene is None:
             if vertices and vertices[-1][2] is not Level.STALE:
                 vertices.append((verdict.time, vertices[-1][1], Level.STALE))
             return
-        motion = monitor.observer.surroundings.motion
-        if motion.restarts != self._restarts:
-            self._restarts, frame = motion.restarts, motion.odom_frame().inverse()
+        if scene.run != self._run:
+            self._run, frame = scene.run, scene.odom_frame.inverse()
             self._frame = frame if abs(frame.position) < _FARTHEST else self._frame
         place = self._frame.outward(scene.pose.position)
         _, last_place, last_level = vertices[-1] if vertices else (0.0, place, None)

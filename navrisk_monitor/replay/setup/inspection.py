@@ -47,7 +47,7 @@ class Inspection:
         self._setup = setup
         self._comments: dict[str, str] = {}
         inputs, parameters = setup.inputs, setup.parameters
-        timeouts = dict.fromkeys((inputs.scans | inputs.ranges).values(), parameters.sensor_timeout)
+        timeouts = dict.fromkeys(inputs.sensors.values(), parameters.sensor_timeout)
         if inputs.odometry:
             timeouts[inputs.odometry] = parameters.odom_timeout
         faults = list(clock_faults(setup.bag, timeouts))
@@ -55,10 +55,12 @@ class Inspection:
             faults.append('The monitor goes by arrival, so only silence makes it STALE.')
         self.findings = {
             'Mounting': [
-                *map(self._lidar_mount, inputs.scans.values()),
-                *map(self._mount, inputs.ranges.values()),
+                self._lidar_mount(topic) if topic.type == SCAN else self._mount(topic)
+                for topic in inputs.sensors.values()
             ],
-            'Self-hits': [self._self_hits(name, topic) for name, topic in inputs.scans.items()],
+            'Self-hits': [
+                self._self_hits(name, topic) for name, topic in inputs.of_type(SCAN).items()
+            ],
             'Clocks': faults or ['No faults.'],
             'Notes': setup.bag.notes + setup.notes,
         }
@@ -107,7 +109,7 @@ class Inspection:
         if parameters.self_hits_of(name):
             return f'{topic.name}: as given in self_hits.'
         footprint = footprint_of(parameters.footprint, parameters.robot_radius)
-        frames = list(itertools.islice(keyframes(setup.player(), topic), _KEYFRAMES))
+        frames = list(itertools.islice(keyframes(setup.player, topic), _KEYFRAMES))
         mount = setup.mounts[topic.name][0]
         hits = find_self_hits(frames, mount, footprint or Circle(CAUTIOUS_RADIUS))
         if hits is None:

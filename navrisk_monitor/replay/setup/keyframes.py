@@ -1,7 +1,7 @@
 """Scans a short drive apart, each with the robot's pose: the evidence for a lidar's set-up."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.perception.beams import Beams, flaw_of
-from navrisk_monitor.core.samples import Array, Mount, Pose, Scan
-from navrisk_monitor.replay.playing.player import Player
+from navrisk_monitor.core.perception.odometry import Odometer
+from navrisk_monitor.core.samples import Array, Mount, Odom, Pose, Scan
+from navrisk_monitor.replay.playing.player import Player, Take
 from navrisk_monitor.replay.setup.overlay import REACH, ScanPair
 from navrisk_monitor.sensing.messages import scan_of
 
@@ -32,12 +33,13 @@ class Keyframe(NamedTuple):
     run: int
 
 
-def keyframes(player: Player, topic: Topic) -> Iterator[Keyframe]:
+def keyframes(player_for: Callable[[Take], Player], topic: Topic) -> Iterator[Keyframe]:
     """Reads the bag only as far as they are asked for."""
     decode = decoder_of(topic.channel)
     last: Keyframe | None = None
+    motion = Odometer()
+    player = player_for(lambda sample: motion.update(sample) if isinstance(sample, Odom) else None)
     for _, now, data in player.along_the_drive([topic]):
-        motion = player.adapter.monitor.observer.surroundings.motion
         if not motion.ready or now - motion.heard > _FRESH_ODOMETRY:
             continue
         pose = motion.pose_at(motion.now(now))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from navrisk_monitor.bags.decoding import ODOMETRY, PATH, POLYGON, RANGE, SCAN, TF, TWISTS
+from navrisk_monitor.bags.decoding import ODOMETRY, PATH, POLYGON, RANGE, TF, TWISTS
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
 
 # Patterns of relative names, the most trusted first.
 _ODOMETRIES = ('odom', 'odometry/filtered', '(?!.*(truth|vis|laser)).*odom.*', '.*')
@@ -31,8 +32,7 @@ class Inputs:
 
     namespace: str
     robots: list[str]  # the namespaces of all the robots in the bag
-    scans: dict[str, Topic] = field(default_factory=dict)
-    ranges: dict[str, Topic] = field(default_factory=dict)
+    sensors: dict[str, Topic] = field(default_factory=dict)
     odometry: Topic | None = None
     command: Topic | None = None
     plans: list[Topic] = field(default_factory=list)
@@ -50,11 +50,14 @@ class Inputs:
         """Whether the topic is this robot's."""
         return _robot_of(topic, self.robots) == self.namespace
 
+    def of_type(self, message_type: str) -> dict[str, Topic]:
+        """The sensors that send it."""
+        return {name: topic for name, topic in self.sensors.items() if topic.type == message_type}
+
     def roles(self) -> dict[str, list[str]]:
         """The topics in use, by what they give."""
         topics: dict[str, Iterable[Topic | None]] = {
-            'scan': self.scans.values(),
-            'range': self.ranges.values(),
+            **{kind.role: self.of_type(kind.type).values() for kind in KINDS},
             'odometry': [self.odometry] if self.odometry else self.tf,
             'command': [self.command],
             'plan': self.plans,
@@ -91,7 +94,7 @@ class _Selection:
     ) -> None:
         self._parameters, self._given = parameters, given
         self._all = [topic for topic in topics if topic.sampled and topic.examples]
-        self._sensors = [topic for topic in self._all if topic.type in (SCAN, RANGE)]
+        self._sensors = [topic for topic in self._all if topic.type in BY_TYPE]
         if not self._sensors:
             raise BagError(_no_sensor(topics))
         self._robots = self._find_robots()
@@ -127,7 +130,7 @@ class _Selection:
                 )
             self._robots.append(namespace)
             return namespace
-        for name in self._named('scan_topics') + self._named('range_topics'):
+        for name in self._named_sensors():
             if topic := find_topic(self._sensors, name, ''):
                 return _robot_of(topic, self._robots)
         return self._robots[0]
@@ -135,6 +138,9 @@ class _Selection:
     def _named(self, parameter: str) -> tuple[str, ...]:
         value = getattr(self._parameters, parameter) if parameter in self._given else ()
         return value if isinstance(value, tuple) else (value,) * bool(value)
+
+    def _named_sensors(self) -> list[str]:
+        return [name for kind in KINDS for name in self._named(kind.parameter)]
 
     def _ours(self, types: Collection[str]) -> list[Topic]:
         return [x for x in self._all if x.type in types and self.inputs.owns(x)]
@@ -154,16 +160,14 @@ class _Selection:
 
     def _choose_sensors(self) -> None:
         inputs = self.inputs
-        named = self._named('scan_topics') + self._named('range_topics')
-        for parameter, kind, chosen in (
-            ('scan_topics', SCAN, inputs.scans),
-            ('range_topics', RANGE, inputs.ranges),
-        ):
-            if named or parameter in self._given:
-                chosen.update(self._look_up(parameter, (kind,)))
+        named = self._named_sensors()
+        for kind in KINDS:
+            if named or kind.parameter in self._given:
+                inputs.sensors |= self._look_up(kind.parameter, (kind.type,))
             else:
-                chosen.update({inputs.relative(x): x for x in self._distinct(self._ours((kind,)))})
-        if not inputs.scans and not inputs.ranges:
+                distinct = self._distinct(self._ours((kind.type,)))
+                inputs.sensors |= {inputs.relative(topic): topic for topic in distinct}
+        if not inputs.sensors:
             raise BagError(
                 f'It has no sensor on {", ".join(named) or "the topics left open"}, but has '
                 f'{_names(self._sensors)}. Set scan_topics or range_topics to match.'
@@ -205,7 +209,7 @@ class _Selection:
     def _name_the_rest(self) -> None:
         inputs = self.inputs
         used = {name for names in inputs.roles().values() for name in names}
-        remedies = {SCAN: 'scan_topics', RANGE: 'range_topics', ODOMETRY: 'odom_topic'}
+        remedies = {kind.type: kind.parameter for kind in KINDS} | {ODOMETRY: 'odom_topic'}
         remedies |= dict.fromkeys(TWISTS, 'cmd_vel_topic')
         for topic in self._all:
             if topic.type in remedies and topic.name not in used:
@@ -261,7 +265,7 @@ def _names(topics: Sequence[Topic]) -> str:
 
 
 def _no_sensor(topics: Sequence[Topic]) -> str:
-    if broken := [topic for topic in topics if topic.type in (SCAN, RANGE)]:
+    if broken := [topic for topic in topics if topic.type in BY_TYPE]:
         return f'The messages on {_names(broken)} cannot be decoded. Record them as CDR or ROS 1.'
     return (
         f'It has no LaserScan or Range messages, only {_names(topics)}. Record the scan topic '

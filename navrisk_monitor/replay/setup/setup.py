@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,16 @@ from navrisk_monitor.bags.decoding import SCAN, decoder_of
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.forecast.model import Model
-from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.core.perception.beams import MAX_BEAMS
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
-from navrisk_monitor.core.samples import Mount
+from navrisk_monitor.core.samples import Mount, Outline, Sample
 from navrisk_monitor.parameter_file import partial_parameters, read_parameter_file
-from navrisk_monitor.replay.playing.player import Player
+from navrisk_monitor.replay.playing.player import Player, Take
 from navrisk_monitor.replay.setup.keyframes import keyframes, scan_pairs
 from navrisk_monitor.replay.setup.overlay import LEAST_PAIRS, Overlay
 from navrisk_monitor.replay.setup.selection import select
+from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
+from navrisk_monitor.sensing.mounting import place
 from navrisk_monitor.sensing.transforms import Transforms, frame_name
 
 PARAMETER_FILE = 'navrisk.yaml'  # in a bag's folder, it gives the parameters for that bag
@@ -27,7 +29,6 @@ MAX_MESSAGE_RATE = 2000.0  # Hz on one sensor's topic
 LONGEST_SENSOR_GAP = 5.0  # s between a sensor's messages, as a rule
 LONGEST_ODOMETRY_GAP = 1.9  # s
 _SIZES = ('robot_radius', 'footprint')
-_MOST_TILT = math.radians(45)
 
 
 class Setup:
@@ -43,9 +44,9 @@ class Setup:
         self.model = Model(self.parameters.model)
         self.inputs = select(bag.topics, self.parameters, self.given, namespace)
         self.notes += self.inputs.notes
-        self.frames = Transforms()
+        self.transforms = Transforms()
         for transform in self._transforms(self.inputs.tf + self.inputs.tf_static):
-            self.frames.add(transform)
+            self.transforms.add(transform)
         self._find_frames()
         self._check_limits()
         self._name_topics()
@@ -54,13 +55,13 @@ class Setup:
         self._name_topics()
         self._find_size()
 
-    def player(self) -> Player:
+    def player(self, take: Take) -> Player:
         """A fresh run through the bag."""
-        return Player(self.bag, self.inputs, self.parameters, self.model)
+        return Player(self.bag, self.inputs, self.parameters, take)
 
     def overlay(self, topic: Topic) -> Overlay | None:
         """The evidence for a lidar's mounting, if the robot drives far enough to give any."""
-        pairs = scan_pairs(keyframes(self.player(), topic))
+        pairs = scan_pairs(keyframes(self.player, topic))
         return Overlay(pairs) if len(pairs) >= LEAST_PAIRS else None
 
     def set_mount(self, topic: Topic, mount: Mount) -> str:
@@ -103,14 +104,14 @@ class Setup:
             parent, child = self._odometry_on_tf()
         self._odometry_child = child
         link = f'{child.rpartition("/")[0]}/base_link'.lstrip('/')
-        base = link if not child or self.frames.between(child, link) is not None else child
+        base = link if not child or self.transforms.between(child, link) is not None else child
         self._offer(base_frame=base, odom_frame=parent or self.parameters.odom_frame)
 
     def _odometry_on_tf(self) -> tuple[str, str]:
         """The link from an odometry frame towards the sensors."""
-        sensors = [*self.inputs.scans.values(), *self.inputs.ranges.values()]
-        starts = [self.frames.resolve(x.frame) or x.frame for x in sensors]
-        ours = [frame for x in starts for frame in self.frames.parents(x)]
+        sensors = self.inputs.sensors.values()
+        starts = [self.transforms.resolve(x.frame) or x.frame for x in sensors]
+        ours = [frame for x in starts for frame in self.transforms.parents(x)]
         links = {
             (frame_name(x.header.frame_id), frame_name(x.child_frame_id))
             for x in self._transforms(self.inputs.tf)
@@ -135,19 +136,19 @@ class Setup:
         return min(links, key=lambda x: (x[1] not in ours, 'base' not in x[1], x))
 
     def _check_limits(self) -> None:
-        for topic in self._sensors().values():
+        for topic in self.inputs.sensors.values():
             if topic.count > MAX_MESSAGE_RATE and topic.rate > MAX_MESSAGE_RATE:
                 raise BagError(
                     f'{topic.name} comes at {topic.rate:.0f} Hz, and the limit is '
                     f'{MAX_MESSAGE_RATE:.0f} Hz. Throttle it, or record it in real time.'
                 )
-        for topic in self.inputs.scans.values():
+        for topic in self.inputs.of_type(SCAN).values():
             if (beams := min(len(scan.ranges) for _, scan in topic.examples)) > MAX_BEAMS:
                 raise BagError(
                     f'{topic.name} has {beams} beams, and the limit is {MAX_BEAMS}. '
                     'Lower the resolution, or set scan_topics to a thinned copy.'
                 )
-        quickest = min(self._sensors().values(), key=lambda topic: topic.usual_gap)
+        quickest = min(self.inputs.sensors.values(), key=lambda topic: topic.usual_gap)
         for slow, limit in (
             (quickest, LONGEST_SENSOR_GAP),
             (self.inputs.odometry, LONGEST_ODOMETRY_GAP),
@@ -158,12 +159,9 @@ class Setup:
                     f'{limit:g} s. Record it at its full rate.'
                 )
 
-    def _sensors(self) -> dict[str, Topic]:
-        return self.inputs.scans | self.inputs.ranges
-
     def _name_topics(self) -> None:
         inputs = self.inputs
-        self._offer(scan_topics=tuple(inputs.scans), range_topics=tuple(inputs.ranges))
+        self._offer(**{kind.parameter: tuple(inputs.of_type(kind.type)) for kind in KINDS})
         singles = {
             'odom_topic': inputs.odometry,
             'cmd_vel_topic': inputs.command,
@@ -174,7 +172,7 @@ class Setup:
             self._offer(plan_topics=tuple(map(inputs.relative, inputs.plans)))
 
     def _find_timeouts(self) -> None:
-        sensors = [x for x in self._sensors().values() if x.usual_gap <= LONGEST_SENSOR_GAP]
+        sensors = [x for x in self.inputs.sensors.values() if x.usual_gap <= LONGEST_SENSOR_GAP]
         slowest = max(sensors, key=lambda topic: topic.usual_gap)
         for name, topic in (('sensor_timeout', slowest), ('odom_timeout', self.inputs.odometry)):
             timeout = getattr(self.parameters, name)
@@ -188,36 +186,31 @@ class Setup:
 
     def _place_sensors(self) -> None:
         unplaced = {}
-        for name, topic in self._sensors().items():
+        for name, topic in self.inputs.sensors.items():
             if why := self._place(topic):
                 unplaced[name] = why
-        if len(unplaced) == len(self._sensors()):
+        if len(unplaced) == len(self.inputs.sensors):
             name, why = next(iter(unplaced.items()))
-            topic = self._sensors()[name]
+            topic = self.inputs.sensors[name]
             raise BagError(
                 f'The mounting of {topic.name} is unknown: {why}. Set it in m and rad, as '
                 f'-p sensor_mounts:="[\'{topic.frame or "/"} X Y YAW\']", or record tf_static.'
             )
         for name, why in unplaced.items():
-            topic = self._sensors()[name]
+            topic = self.inputs.sensors.pop(name)
             self.inputs.unused[topic.name] = f'{why}: to use it, set sensor_mounts'
-            self.inputs.scans.pop(name, None)
-            self.inputs.ranges.pop(name, None)
 
     def _place(self, topic: Topic) -> str:
         """Find the sensor's mounting, or say why there is none."""
-        if mount := self.parameters.mounts().get(topic.frame):
-            self.mounts[topic.name] = mount, 'sensor_mounts'
+        parameters, kind = self.parameters, BY_TYPE[topic.type]
+        bases = frame_name(parameters.base_frame), self._odometry_child
+        odom_frame = frame_name(parameters.odom_frame)
+        found = place(topic.frame, kind, parameters.mounts(), self.transforms, bases, odom_frame)
+        if found.mount:
+            self.mounts[topic.name] = found.mount, found.text
             return ''
-        for base in (frame_name(self.parameters.base_frame), self._odometry_child):
-            if mount := self.frames.mount(base, topic.frame):
-                axes = (0, 1) if topic.type == SCAN else (0,)
-                if max(self.frames.tilt(base, topic.frame, axis) for axis in axes) > _MOST_TILT:
-                    return f"its frame '{topic.frame}' does not look along the floor"
-                self.mounts[topic.name] = mount, 'tf'
-                return ''
-        missing = f"tf does not link '{topic.frame}' to '{self.parameters.base_frame}'"
-        if topic.type != SCAN:
+        missing = found.text
+        if found.linked or topic.type != SCAN:
             return missing
         overlay = self.overlay(topic)
         if overlay is None:
@@ -245,15 +238,15 @@ class Setup:
 
     def _published_size(self, topic: Topic) -> dict[str, Any]:
         """Read ahead, so that the first seconds are not judged with the cautious size."""
-        player, decode = self.player(), decoder_of(topic.channel)
+        samples: deque[Sample] = deque(maxlen=1)
+        player, decode = self.player(samples.append), decoder_of(topic.channel)
         for _, now, data in player.along_the_drive([topic]):
             if message := decode(data):
                 player.adapter.on_footprint(message, now)
-            footprint = player.adapter.monitor.observer.surroundings.footprint
-            if isinstance(footprint, Circle):
-                return {'robot_radius': round(footprint.radius, 3)}
-            if footprint:
-                corners = footprint.outline.round(3).tolist()
+            if samples and isinstance(outline := samples[0], Outline):
+                if outline.radius:
+                    return {'robot_radius': round(outline.radius, 3)}
+                corners = outline.corners.round(3).tolist()
                 return {'footprint': json.dumps([[x.real, x.imag] for x in corners])}
         return {}
 

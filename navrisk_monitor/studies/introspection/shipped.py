@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from navrisk_monitor.core.forecast.features import Features
+from navrisk_monitor.core.forecast.forecaster import UNSURE
 from navrisk_monitor.core.forecast.model import AT_HORIZON, KINDS, Model
-from navrisk_monitor.core.monitor import UNSURE, Monitor
+from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.core.verdict import WARN_RISK
@@ -34,7 +36,7 @@ _GRID = np.linspace(0.0, 1.0, 101)
 
 
 class _AlwaysSure(Model):
-    def uncertainty(self, features: list[float]) -> float:
+    def uncertainty(self, features: Features) -> float:
         return 0.0
 
 
@@ -131,8 +133,8 @@ def _judge_all(kind: str, first: int) -> list[_Judged]:
 def _judge(episode: Episode, models: tuple[Model, Model], slowest: float) -> _Judged:
     track, samples, tables = episode.track(), episode.samples(), []
     for model in models:
-        verdicts = play(Monitor(episode.scenario.parameters(), model), samples)
-        rows = np.array([(time, x.risk, x.uncertainty) for time, x in verdicts])
+        assessments = play(Monitor(episode.scenario.parameters(), model), samples)
+        rows = np.array([(x.time, x.risk, x.uncertainty) for x, _, _ in assessments])
         tables.append(on_grid(rows[:, 0], rows[:, 1:], len(track.driving)))
     counts = track.driving & (np.abs(np.append(0.0, episode.steps['speed'])) >= slowest)
     uncertainties = tables[0][counts, 1]
