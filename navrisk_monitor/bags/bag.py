@@ -1,14 +1,16 @@
 """A bag of any format: its topics, and its messages as one stream in time."""
 
 import heapq
+import sqlite3
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from navrisk_monitor.bags.decoding import INPUT_TYPES, ODOMETRY, RANGE, SCAN
-from navrisk_monitor.bags.storage.files import find_files, open_storage
-from navrisk_monitor.bags.storage.records import BagError, Channel, Storage
+from navrisk_monitor.bags.storage.files import find_files
+from navrisk_monitor.bags.storage.records import BagError, Channel
+from navrisk_monitor.bags.storage.storage import Storage, open_storage
 from navrisk_monitor.bags.topic import Topic, unpacked
 
 RESET = 10**9  # ns; a sensor's messages going back further than this mean a clock reset
@@ -145,7 +147,12 @@ def open_bag(path: Path) -> Iterator[Bag]:
         except OSError as error:
             raise BagError(
                 f'It cannot be read: {error.strerror} ({error.filename}). Check the permissions, '
-                'and that TMPDIR has room for a compressed bag.'
+                'and that TMPDIR has room for a compressed or damaged bag.'
+            ) from None
+        except sqlite3.Error as error:
+            raise BagError(
+                f'It is damaged, and its repair failed: {error}. Check that TMPDIR has room for '
+                'two copies, or copy the bag again.'
             ) from None
         yield bag
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from navrisk_monitor.bags.decoding import TF, decoder_of
-from navrisk_monitor.bags.storage.records import ZSTD_MAGIC, Channel, inflate
+from navrisk_monitor.bags.storage.compression import ZSTD_MAGIC, inflate
+from navrisk_monitor.bags.storage.records import Channel
 from navrisk_monitor.sensing.transforms import frame_name
 
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that

@@ -1,5 +1,5 @@
-"""Walks the three bag containers in the order in which they were written.
+"""Reads a bag's files with rosbags, and repairs a copy of those that it refuses.
 
-rosbags decodes the messages. Its own container readers need the index at a file's end, which a
-power loss takes, and they sort by time, which shuffles the two runs around a simulator reset.
+Messages come in the order in which they were written. rosbags' `messages()` is of no use for that:
+it sorts by time, which shuffles the two runs around a simulator reset.
 """
