@@ -1,13 +1,25 @@
 """Which files make up a bag."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
 from navrisk_monitor.bags.storage.records import BagError
 
-_PART = re.compile(r'(?P<stem>[^.].*?)(_(?P<number>\d+))?\.(db3|mcap|bag)(\.zstd|\.active)?')
+# From Lyrical on, the number comes first, and each file has the date at which it began.
+_DATED = re.compile(
+    r'(?P<number>\d+)_(?P<stem>.*)_\d{4}(_\d\d){2}-\d\d(_\d\d){2}\.(db3|mcap)(\.zstd)?'
+)
+_PLAIN = re.compile(r'(?P<stem>[^.].*?)(_(?P<number>\d+))?\.(db3|mcap|bag)(\.zstd|\.active)?')
+
+
+class _Part(NamedTuple):
+    number: int  # -1 if it has none
+    stem: str
+    name: str
 
 
 def find_files(path: Path) -> tuple[list[Path], list[str]]:
@@ -19,26 +31,33 @@ def find_files(path: Path) -> tuple[list[Path], list[str]]:
     if not path.is_dir():
         return [path], []
     listed = _listed_names(path / 'metadata.yaml')
-    if listed and all((path / name).is_file() for name in listed):
-        return [path / name for name in listed], []
     names = {file.name for file in path.iterdir() if file.is_file()}
     # Playing a compressed bag leaves its files unpacked beside it.
-    names -= {f'{name}.zstd' for name in names}
-    parts = sorted(
-        (int(match['number'] or -1), match['stem'], match.string)
-        for match in map(_PART.fullmatch, names)
-        if match
-    )
+    parts = _parts(names - {f'{name}.zstd' for name in names})
+    if listed and names.issuperset(listed):
+        return [path / name for name in listed + _later(parts, _parts(listed))], []
     if not parts:
         raise BagError(
             f'The folder has no .db3, .mcap or .bag file. For the bags in it, give {path}/*'
         )
-    numbers = [number for number, _, _ in parts]
-    one_recording = len({stem for _, stem, _ in parts}) == 1 and len(set(numbers)) == len(parts)
+    numbers = [part.number for part in parts]
+    one_recording = len({part.stem for part in parts}) == 1 and len(set(numbers)) == len(parts)
     if not (listed or one_recording or numbers == list(range(len(parts)))):
         raise BagError(f'The folder holds {len(parts)} separate bags. Give them as {path}/*')
     missing = [name for name in listed if name not in names] if len(listed) > len(parts) else []
-    return [path / name for _, _, name in parts], missing
+    return [path / part.name for part in parts], missing
+
+
+def _parts(names: Iterable[str]) -> list[_Part]:
+    matches = (_DATED.fullmatch(name) or _PLAIN.fullmatch(name) for name in names)
+    return sorted(_Part(int(x['number'] or -1), x['stem'], x.string) for x in matches if x)
+
+
+def _later(parts: list[_Part], listed: list[_Part]) -> list[str]:
+    """The files that came after the metadata was written, or that a cut took from its list."""
+    if not listed or listed[-1].number < 0:
+        return []
+    return [x.name for x in parts if x.stem == listed[-1].stem and x.number > listed[-1].number]
 
 
 def _listed_names(metadata: Path) -> list[str]:
