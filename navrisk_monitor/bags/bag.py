@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from navrisk_monitor.bags.decoding import INPUT_TYPES, ODOMETRY, RANGE, SCAN
+from navrisk_monitor.bags.decoding import CLOUD, INPUT_TYPES, ODOMETRY, RANGE, SCAN
 from navrisk_monitor.bags.storage.files import find_files
 from navrisk_monitor.bags.storage.records import BagError, Channel
 from navrisk_monitor.bags.storage.storage import Storage, open_storage
@@ -34,7 +34,7 @@ class Bag:
         self._resets = any(
             topic.longest_step_back > RESET
             for topic in self._topics.values()
-            if topic.type in (SCAN, RANGE, ODOMETRY)
+            if topic.type in (SCAN, CLOUD, RANGE, ODOMETRY)
         )
         if self._resets:
             self.start = next(iter(self._topics.values())).first
@@ -90,7 +90,7 @@ class Bag:
         """The earliest and latest times, and how far behind the latest any input was written."""
         start, end, lateness = 2**64, -(2**63), 0
         for storage in self._storages:
-            for channel, time, data in storage.records(_is_input):
+            for channel, time, data in storage.records(self._is_example):
                 topic = self._topics.get(channel[:2])
                 if topic is None:
                     topic = self._topics[channel[:2]] = Topic(channel, time, _is_input(channel))
@@ -102,6 +102,10 @@ class Bag:
                 elif end - time > lateness and topic.sampled:
                     lateness = end - time
         return start, end, lateness
+
+    def _is_example(self, channel: Channel) -> bool:
+        topic = self._topics.get(channel[:2])
+        return topic.keeps_next if topic else _is_input(channel)
 
     def _in_order(self, topics: Collection[Topic]) -> Iterator[_Timed]:
         if self._resets or not self._lateness:

@@ -18,13 +18,14 @@ from rosbags.typesys.store import Typestore
 from navrisk_monitor.bags.storage.records import Channel
 
 SCAN = 'sensor_msgs/msg/LaserScan'
+CLOUD = 'sensor_msgs/msg/PointCloud2'
 RANGE = 'sensor_msgs/msg/Range'
 ODOMETRY = 'nav_msgs/msg/Odometry'
 TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 PATH = 'nav_msgs/msg/Path'
 POLYGON = 'geometry_msgs/msg/PolygonStamped'
 TF = 'tf2_msgs/msg/TFMessage'
-INPUT_TYPES = (SCAN, RANGE, ODOMETRY, *TWISTS, PATH, POLYGON, TF)
+INPUT_TYPES = (SCAN, CLOUD, RANGE, ODOMETRY, *TWISTS, PATH, POLYGON, TF)
 
 Decoder = Callable[[bytes], Any]  # gives None for a message that it cannot decode
 

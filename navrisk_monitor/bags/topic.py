@@ -13,6 +13,8 @@ from navrisk_monitor.sensing.transforms import frame_name
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that
 _HEAD = 8
 _TF_HEAD = 400  # many publishers share tf, and each may be slow
+_ROOM = 1 << 23  # bytes for the first messages, and again for the others; large ones fill it
+_FEWEST = 2  # kept from all over the bag, however large
 
 
 class Topic:
@@ -29,25 +31,31 @@ class Topic:
         self._head: list[tuple[int, bytes]] = []
         self._head_size = _TF_HEAD if channel.type == TF else _HEAD
         self._spread: list[tuple[int, bytes]] = []
+        self._spread_stride = 1
         self._gaps: list[int] = []
-        self._stride = 1
+        self._gap_stride = 1
 
     def add(self, time: int, data: bytes) -> None:
-        """Take the next message in the file."""
+        """Take the next message in the file. Its data matters only if `keeps_next`."""
         gap, self.last = time - self.last, time
         if gap > self.longest_gap:
             self.longest_gap = gap
         elif -gap > self.longest_step_back:
             self.longest_step_back = -gap
+        if self.keeps_next:
+            self._keep(time, unpacked(data))
         self.count += 1
-        if self.sampled and self.count <= self._head_size:
-            self._head.append((time, data))
-        if self.count % self._stride == 0 and self.count > 1:
+        if self.count % self._gap_stride == 0 and self.count > 1:
             self._gaps.append(gap)
-            self._spread.append((time, data if self.sampled else b''))
             if len(self._gaps) == 2 * _SPREAD:
-                del self._gaps[::2], self._spread[::2]
-                self._stride *= 2
+                del self._gaps[::2]
+                self._gap_stride *= 2
+
+    @property
+    def keeps_next(self) -> bool:
+        """Whether the next message becomes an example."""
+        due = self.count < self._head_size or (self.count + 1) % self._spread_stride == 0
+        return self.sampled and due
 
     @property
     def rate(self) -> float:
@@ -67,13 +75,30 @@ class Topic:
         """The first messages and others from all over the bag, decoded, with their times."""
         decode = decoder_of(self.channel)
         kept = dict.fromkeys(self._head + self._spread)
-        decoded = ((time, decode(unpacked(data))) for time, data in kept)
+        decoded = ((time, decode(data)) for time, data in kept)
         return [(time, message) for time, message in decoded if message is not None]
 
     @property
     def frame(self) -> str:
         """The frame of a stamped topic that has examples."""
         return frame_name(self.examples[-1][1].header.frame_id)
+
+    def _keep(self, time: int, data: bytes) -> None:
+        if self.count < self._head_size:
+            self._head.append((time, data))
+            if _size(self._head) >= _ROOM:
+                self._head_size = self.count
+        if self.count and (self.count + 1) % self._spread_stride == 0:
+            self._spread.append((time, data))
+            kept = len(self._spread)
+            full = kept == 2 * _SPREAD or (kept >= 2 * _FEWEST and _size(self._spread) > _ROOM)
+            if full and kept % 2 == 0:  # halving an odd number would drop the newest
+                del self._spread[::2]
+                self._spread_stride *= 2
+
+
+def _size(examples: list[tuple[int, bytes]]) -> int:
+    return sum(len(data) for _, data in examples)
 
 
 def unpacked(data: bytes) -> bytes:
