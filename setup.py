@@ -34,7 +34,7 @@ setup(
         'numpy>=1.21',
         'onnxruntime',
         'pyyaml',
-        'rosbags>=0.11',
+        'rosbags>=0.11.6,<0.12',
         'tqdm',
     ],
     extras_require={

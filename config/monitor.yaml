@@ -2,10 +2,16 @@
 # Written by `make docs` from navrisk_monitor/core/parameters.py.
 /**:
   ros__parameters:
-    # LaserScan topics. Empty for sonar alone.
+    # LaserScan topics. Empty for none.
     scan_topics: [scan]
-    # Range topics, one for each sonar.
+    # Range topics, for sonars.
     range_topics: ['']
+    # PointCloud2 topics, for 3D lidars and depth cameras.
+    cloud_topics: ['']
+    # Points of a cloud or a tilted lidar that are lower, in m above the base frame, are floor.
+    min_obstacle_height: 0.05
+    # Points that are higher pass over the robot. Set it to the robot's height.
+    max_obstacle_height: 1.8
     # Odometry topic. Without it, odometry is read from tf.
     odom_topic: odom
     # The Twist or TwistStamped that the base receives. Empty for none.
@@ -30,7 +36,7 @@
     # clockwise in the base frame.
     blind_sectors: ['']
     # Mountings that take the place of tf, each "FRAME X Y YAW" in m and rad, followed by
-    # "upside_down" where it is.
+    # "upside_down" where it is; or "FRAME X Y Z ROLL PITCH YAW".
     sensor_mounts: ['']
     # Where a lidar sees the robot itself, each "TOPIC FROM TO REACH": the scan's own angles in rad,
     # and the range in m up to which returns are ignored.
@@ -47,6 +53,10 @@
     error_threshold: 0.0
     # Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.
     head_on_time: 1.75
+    # Seconds before they meet from which a mover on a collision course is a WARN. 0 for never.
+    mover_time: 1.35
+    # Closing in to less than this many m, at any speed, is a WARN. 0 for never.
+    least_clearance: 0.025
     # How far in m from its plan the robot may be heading before that is a WARN. 0 for never.
     deviation_distance: 1.0
     # Seconds for which a risk is held, so that levels do not flicker.

@@ -10,7 +10,17 @@ import numpy.typing as npt
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.samples import Command, Echo, Mount, Odom, Plan, Pose, Scan, Velocity
+from navrisk_monitor.core.samples import (
+    Cloud,
+    Command,
+    Echo,
+    Mount,
+    Odom,
+    Plan,
+    Pose,
+    Scan,
+    Velocity,
+)
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.replay.playing.run import assessments_of
@@ -67,6 +77,14 @@ class ArrayMonitor:
             float(time), topic, values, angle_min, angle_increment, range_min, range_max, mount
         )
         return self._in_force(self._monitor.update(scan) or self._monitor.tick(scan.time))
+
+    def cloud(self, time: float, points: npt.ArrayLike, topic: str = 'points') -> Verdict:
+        """One cloud, as rows of x, y and z in its sensor's frame. Returns the verdict in force."""
+        rows = np.asarray(points, np.float32)
+        if rows.ndim not in (2, 3) or rows.shape[-1] != 3:
+            raise ParameterError(f'The cloud has the shape {rows.shape}. Give rows of x, y and z.')
+        cloud = Cloud(float(time), topic, rows.reshape(-1, 3), self._mounts.get(topic, Mount()))
+        return self._in_force(self._monitor.update(cloud) or self._monitor.tick(cloud.time))
 
     def sonar(
         self, time: float, topic: str, distance: float, field_of_view: float, range_max: float

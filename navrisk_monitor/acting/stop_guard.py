@@ -67,5 +67,5 @@ def _leads_clear(scene: Scene, wish: Velocity, margin: float) -> bool:
         return True
     times = _SHARES * max(_LOOK_AHEAD, _LEAST_WAY / (pace + 1e-9))
     positions, yaws = arcs(np.array([wish.linear]), np.array([wish.angular]), times)
-    clearances = scene.footprint.sweep(positions[0], yaws[0], scene.points).min(0)
+    clearances = scene.footprint.sweep(positions[0], yaws[0], scene.points[:, None]).min(0)
     return bool(clearances.min() >= min(clearances[0] - _SLACK, margin))

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from navrisk_monitor.bags.decoding import TF, decoder_of
+from navrisk_monitor.bags.decoding import RANGE, SCAN, TF, decoder_of
 from navrisk_monitor.bags.storage.compression import ZSTD_MAGIC, inflate
 from navrisk_monitor.bags.storage.records import Channel
 from navrisk_monitor.sensing.transforms import frame_name
 
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that
 _HEAD = 8
-_TF_HEAD = 400  # many publishers share tf, and each may be slow
+_HEADS = {TF: 400, RANGE: 200, SCAN: 24}  # many publishers may share these, and each may be slow
 _ROOM = 1 << 23  # bytes for the first messages, and again for the others; large ones fill it
 _FEWEST = 2  # kept from all over the bag, however large
 
@@ -29,7 +29,7 @@ class Topic:
         self.first = self.last = time
         self.longest_gap = self.longest_step_back = 0
         self._head: list[tuple[int, bytes]] = []
-        self._head_size = _TF_HEAD if channel.type == TF else _HEAD
+        self._head_size = _HEADS.get(channel.type, _HEAD)
         self._spread: list[tuple[int, bytes]] = []
         self._spread_stride = 1
         self._gaps: list[int] = []
@@ -82,6 +82,11 @@ class Topic:
     def frame(self) -> str:
         """The frame of a stamped topic that has examples."""
         return frame_name(self.examples[-1][1].header.frame_id)
+
+    @property
+    def frames(self) -> list[str]:
+        """All its frames, as far as the examples show them."""
+        return list(dict.fromkeys(frame_name(x.header.frame_id) for _, x in self.examples))
 
     def _keep(self, time: int, data: bytes) -> None:
         if self.count < self._head_size:

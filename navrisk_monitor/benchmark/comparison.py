@@ -21,7 +21,6 @@ from navrisk_monitor.scoring.metrics import LEADS, alarm_units
 from navrisk_monitor.scoring.rules import RULES, SETTINGS
 from navrisk_monitor.scoring.runs import Runs
 
-RECALL = 0.8
 EARLY_LEAD = 2.0  # s
 _CURVE = np.arange(0.3, 0.951, 0.025)
 
@@ -41,20 +40,20 @@ class Tuned(NamedTuple):
         return {**setting, 'threshold': None if threshold is None else -threshold}
 
 
-def best_setting(calibration: Runs, rules: tuple[str, ...], recall: float = RECALL) -> Tuned:
+def best_setting(calibration: Runs, rules: tuple[str, ...], recall: float) -> Tuned:
     """Of these rules' settings, the one with the fewest false alarms at this recall."""
     columns = [FIRST_RULE + index for index, x in enumerate(SETTINGS) if x.rule in rules]
     tuned = [Tuned(x, calibration.threshold_for_recall(x, recall)) for x in columns]
     return min(tuned, key=lambda x: calibration.false_alarm_rate(*x))
 
 
-def compare(calibration: Runs, test: Runs, ablated: bool) -> dict[str, Any]:
+def compare(calibration: Runs, test: Runs, ablated: bool, recall: float = 0.8) -> dict[str, Any]:
     """One suite's entry of results.json."""
     own = {'monitor': MONITOR}
     if ablated:
         own |= {'monitor_without_plan': WITHOUT_PLAN, 'monitor_without_intent': WITHOUT_INTENT}
-    tuned = {x: Tuned(c, calibration.threshold_for_recall(c, RECALL)) for x, c in own.items()}
-    tuned |= {rule: best_setting(calibration, (rule,)) for rule in RULES}
+    tuned = {x: Tuned(c, calibration.threshold_for_recall(c, recall)) for x, c in own.items()}
+    tuned |= {rule: best_setting(calibration, (rule,), recall) for rule in RULES}
     best = min(RULES, key=lambda rule: calibration.false_alarm_rate(*tuned[rule]))
     monitor, rule = _false_alarms(test, tuned['monitor']), _false_alarms(test, tuned[best])
     blind = test.scores[BLIND, alarm_units(test.alarm(*tuned['monitor']), test.safe)] == 1
@@ -63,6 +62,7 @@ def compare(calibration: Runs, test: Runs, ablated: bool) -> dict[str, Any]:
         'collisions': len(test.collisions),
         'safe_hours': round(test.safe_hours, 2),
         'episodes': int(test.episodes[-1]) + 1,
+        'recall': recall,
         'at_80_percent': {name: _report(test, x) for name, x in tuned.items()},
         'best_rule': best,
         'false_alarm_ratio': ratio(monitor[0], rule[0]),

@@ -51,13 +51,13 @@ class RuleGuard:
     """Scales the command so that contact stays `look_ahead` away, on the monitor's clean points."""
 
     def __init__(self, scenario: Scenario, setting: RuleSetting) -> None:
-        self._perception = Surroundings(scenario.parameters())
+        self._surroundings = Surroundings(scenario.parameters())
         self._look_ahead = setting.look_ahead
         self._choice = MARGINS.index(setting.margin), POINT_COUNTS.index(setting.points)
 
     def step(self, simulation: Simulation) -> None:
         """As Collision Monitor does, it stops the robot while its sensors are silent."""
-        perception, wish, scale = self._perception, simulation.wish(), 0.0
+        perception, wish, scale = self._surroundings, simulation.wish(), 0.0
         perception.digest(simulation.time)
         if not perception.fault(simulation.time):
             scene = perception.scene(simulation.time)

@@ -31,9 +31,12 @@ TITLES = {
     'd': 'sonar only',
     'e': 'degraded sensing',
     'f': 'IR-SIM',
+    'g': 'movers',
 }
+RECALLS = dict.fromkeys(TITLES, 0.8) | {'g': 0.9}  # to which the contenders are tuned
+IN_VIEW = 2.0  # s for which a mover must have been, for a collision with it to count in suite g
 SIZES = {'calibration': (200, 1.0), 'test': (300, 2.0)}  # collisions, and hours of safe time
-FIRST_SEED = 2_000_000_000  # above any that training draws
+FIRST_SEED = 2_010_000_000  # above any that training draws
 _SEEDS_A_SPLIT = 100_000
 _CHUNK = 20
 
@@ -54,6 +57,7 @@ class Suite(NamedTuple):
             'c': Mix(worlds=tuple((MapWorlds(path).draw, 1.0) for path in self.maps)),
             'd': Mix(sonar=1.0),
             'e': Mix(sonar=0.0, degraded=1.0),
+            'g': Mix(sonar=0.0, encounters=1.0),
         }
         return mixes.get(self.name, Mix())
 
@@ -102,4 +106,9 @@ class Suite(NamedTuple):
             return
         for episode, start in sampled(self.mix(), int(whole), seeds, max(LEADS)):
             track = episode.track() if start is None else episode.track().unsafe()
+            if self.name == 'g' and episode.mover_in_view < IN_VIEW:
+                if start is not None:
+                    continue
+                failing = track.near_miss | track.collision
+                track = track._replace(collision=np.zeros_like(failing), near_miss=failing)
             yield episode.scenario.parameters(), episode.samples(start or 0.0), track

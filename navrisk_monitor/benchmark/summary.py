@@ -9,12 +9,14 @@ from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.rules import RULES
 from navrisk_monitor.tables import markdown, with_interval
 
-_COLOURS = dict(zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red'), strict=True))
+_COLOURS = dict(
+    zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red', 'tab:purple'), strict=True)
+)
 _DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
 
 
 def table(results: Mapping[str, Any]) -> str:
-    """The monitor and the best rule of each suite, both tuned to warn of 80% at 1 s."""
+    """The monitor and the best rule of each suite, both tuned to one share warned at 1 s."""
     rows = []
     for name, suite in results.items():
         size = f'{suite["collisions"]}, {suite["safe_hours"]:.1f} h'

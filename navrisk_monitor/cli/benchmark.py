@@ -8,7 +8,7 @@ from typing import Any
 
 from navrisk_monitor.benchmark import closed_loop, summary
 from navrisk_monitor.benchmark.comparison import compare
-from navrisk_monitor.benchmark.suites import TITLES, Suite
+from navrisk_monitor.benchmark.suites import RECALLS, TITLES, Suite
 from navrisk_monitor.cli.options import add_worker_options, check_folder, number, workers
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.errors import ParameterError
@@ -81,7 +81,7 @@ def _suite(name: str, model: Model, arguments: argparse.Namespace) -> dict[str, 
     maps = [path.absolute() for path in arguments.maps]
     suite = Suite(name, model, maps, arguments.cache.absolute(), arguments.scale)
     calibration, test = (suite.runs(x, workers(arguments)) for x in ('calibration', 'test'))
-    return compare(calibration, test, ablated=name == 'a')
+    return compare(calibration, test, name == 'a', RECALLS[name])
 
 
 def _chosen(arguments: argparse.Namespace) -> list[str]:

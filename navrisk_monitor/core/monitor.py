@@ -14,6 +14,7 @@ from navrisk_monitor.core.perception.surroundings import SIZE_NOTE, Surroundings
 from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.verdict import Fault, Level, Reason, Verdict
 
+_BEYOND = 1.4  # times the way to a standstill, for which the rollouts last at least
 _JUMP_BACK = 0.5  # s; a smaller step back of the clock is jitter
 
 
@@ -32,6 +33,7 @@ class Monitor:
         """Take new values of the parameters that may change at run time."""
         own = self.model.metadata
         self.parameters = parameters
+        self._surroundings.configure(parameters)
         self.thresholds = Thresholds(
             parameters.warn_threshold or own.warn_threshold,
             parameters.error_threshold or own.error_threshold,
@@ -65,7 +67,7 @@ class Monitor:
 
     def _follow_clock(self, now: float) -> None:
         if now < self._latest - _JUMP_BACK:
-            self._surroundings = Surroundings(self.parameters, self._surroundings.footprint)
+            self._surroundings.restart()
             self._forecaster, self._pacing = Forecaster(self.model), Pacing()
         self._latest = now
 
@@ -86,7 +88,12 @@ class Monitor:
             self._hold = Hold()
             self._forecaster.interrupt()
         self._scene_time = scene.time
-        forecast, costs = self._forecaster.update(scene), self.model.metadata.costs
+        pace = scene.footprint.pace(scene.velocity) + 1e-3
+        stopping = self.parameters.stopping_distance(pace) / pace
+        forecast, costs = (
+            self._forecaster.update(scene, _BEYOND * stopping),
+            self.model.metadata.costs,
+        )
         verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
         verdict = verdict._replace(notes=self._surroundings.notes)
         return Assessment(self._paused(verdict) or self._held(verdict), forecast, scores)

@@ -3,16 +3,20 @@
 import dataclasses
 import difflib
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from navrisk_monitor.core.geometry.footprint import parse_polygon
+from navrisk_monitor.core.geometry.heights import HeightBand
 from navrisk_monitor.core.samples import Mount
 from navrisk_monitor.errors import ParameterError
 
 MAX_LIDARS = 8
 MAX_RANGERS = 64
+MAX_CLOUDS = 8
+_MOST_TOPICS = {'scan_topics': MAX_LIDARS, 'range_topics': MAX_RANGERS, 'cloud_topics': MAX_CLOUDS}
 
 
 class SelfHit(NamedTuple):
@@ -34,8 +38,21 @@ def _define(
 class Parameters:
     """Checked when made: lists may come as any sequence, and floats as whole numbers."""
 
-    scan_topics: tuple[str, ...] = _define(('scan',), 'LaserScan topics. Empty for sonar alone.')
-    range_topics: tuple[str, ...] = _define((), 'Range topics, one for each sonar.')
+    scan_topics: tuple[str, ...] = _define(('scan',), 'LaserScan topics. Empty for none.')
+    range_topics: tuple[str, ...] = _define((), 'Range topics, for sonars.')
+    cloud_topics: tuple[str, ...] = _define(
+        (), 'PointCloud2 topics, for 3D lidars and depth cameras.'
+    )
+    min_obstacle_height: float = _define(
+        0.05,
+        'Points of a cloud or a tilted lidar that are lower, in m above the base frame, are floor.',
+        (-5.0, 5.0),
+    )
+    max_obstacle_height: float = _define(
+        1.8,
+        "Points that are higher pass over the robot. Set it to the robot's height.",
+        (-5.0, 50.0),
+    )
     odom_topic: str = _define('odom', 'Odometry topic. Without it, odometry is read from tf.')
     cmd_vel_topic: str = _define(
         'cmd_vel', 'The Twist or TwistStamped that the base receives. Empty for none.'
@@ -50,9 +67,13 @@ class Parameters:
     )
     base_frame: str = _define('base_link', 'The frame that the footprint is given in.')
     odom_frame: str = _define('odom', 'The odometry frame, for odometry that comes only on tf.')
-    robot_radius: float = _define(0.0, 'Radius of a round robot in m. 0 is unset.', (0.0, 5.0))
+    robot_radius: float = _define(
+        0.0, 'Radius of a round robot in m. 0 is unset.', (0.0, 5.0), True
+    )
     footprint: str = _define(
-        '', 'Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.'
+        '',
+        'Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.',
+        live=True,
     )
     max_deceleration: float = _define(
         1.5, 'How hard the robot can brake, in m/s^2.', (0.05, 20.0), live=True
@@ -69,7 +90,7 @@ class Parameters:
     sensor_mounts: tuple[str, ...] = _define(
         (),
         'Mountings that take the place of tf, each "FRAME X Y YAW" in m and rad, '
-        'followed by "upside_down" where it is.',
+        'followed by "upside_down" where it is; or "FRAME X Y Z ROLL PITCH YAW".',
     )
     self_hits: tuple[str, ...] = _define(
         (),
@@ -96,6 +117,18 @@ class Parameters:
         1.75,
         'Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.',
         (0.0, 4.0),
+        True,
+    )
+    mover_time: float = _define(
+        1.35,
+        'Seconds before they meet from which a mover on a collision course is a WARN. 0 for never.',
+        (0.0, 4.0),
+        True,
+    )
+    least_clearance: float = _define(
+        0.025,
+        'Closing in to less than this many m, at any speed, is a WARN. 0 for never.',
+        (0.0, 0.075),
         True,
     )
     deviation_distance: float = _define(
@@ -138,6 +171,8 @@ class Parameters:
         self._check_sensors()
         if len(self.blind_sectors) % 2:
             raise ParameterError('blind_sectors needs pairs of angles: [from, to, from, to, ...].')
+        if self.min_obstacle_height >= self.max_obstacle_height:
+            raise ParameterError('min_obstacle_height must lie below max_obstacle_height, in m.')
         if 0 < self.robot_radius < 0.01:
             raise ParameterError('robot_radius is under 0.01. Give it in metres.')
         upstream = self.upstream_cmd_vel_topic
@@ -164,9 +199,25 @@ class Parameters:
         mounts = {}
         for entry in self.sensor_mounts:
             text = entry.removesuffix(' upside_down')
-            frame, numbers = _split_entry('sensor_mounts', text, 'laser 0.1 0.0 3.14')
-            mounts[frame] = Mount(numbers[0], numbers[1], numbers[2], text != entry)
+            frame, numbers = _split_entry('sensor_mounts', text, 'laser 0.1 0.0 3.14', (6, 3))
+            if len(numbers) == 3:
+                mounts[frame] = Mount(numbers[0], numbers[1], numbers[2], text != entry)
+            else:
+                numbers[3] += math.pi * (text != entry)
+                mounts[frame] = Mount.at(*numbers)
         return mounts
+
+    def height_band(self) -> HeightBand:
+        """The heights that hold obstacles."""
+        return HeightBand(self.min_obstacle_height, self.max_obstacle_height)
+
+    def stopping_distance(self, speed: float) -> float:
+        """The m from an alert to a standstill."""
+        return speed * (self.reaction_time + speed / (2 * self.max_deceleration))
+
+    def gives_size(self) -> bool:
+        """Whether `robot_radius` or `footprint` is set."""
+        return bool(self.robot_radius or self.footprint.strip('[]() '))
 
     def self_hits_of(self, topic: str) -> list[SelfHit]:
         """The `self_hits` of one scan topic."""
@@ -174,10 +225,14 @@ class Parameters:
         return [SelfHit(*numbers) for name, numbers in entries if name == topic.lstrip('/')]
 
     def _check_sensors(self) -> None:
-        topics = [topic.lstrip('/') for topic in self.scan_topics + self.range_topics]
+        topics = [
+            topic.lstrip('/') for topic in self.scan_topics + self.range_topics + self.cloud_topics
+        ]
         if not topics:
-            raise ParameterError('There is no sensor. Set scan_topics or range_topics.')
-        for name, limit in (('scan_topics', MAX_LIDARS), ('range_topics', MAX_RANGERS)):
+            raise ParameterError(
+                'There is no sensor. Set scan_topics, range_topics or cloud_topics.'
+            )
+        for name, limit in _MOST_TOPICS.items():
             if len(getattr(self, name)) > limit:
                 raise ParameterError(f'{name} has over {limit} topics, the limit. Name fewer.')
         for topic in topics:
@@ -227,14 +282,20 @@ def _text(name: str, value: Any) -> str:
     return value.strip()
 
 
-def _split_entry(name: str, entry: str, example: str) -> tuple[str, list[float]]:
-    subject, *words = entry.rsplit(maxsplit=3)
-    try:
-        numbers = [float(word) for word in words]
-    except ValueError:
-        numbers = []
-    if len(numbers) != 3 or not all(abs(number) <= 10 for number in numbers):
-        raise ParameterError(
-            f'{name} has "{entry}". Write a name and three numbers in m and rad, as "{example}".'
-        )
-    return subject.lstrip('/'), numbers
+def _split_entry(
+    name: str, entry: str, example: str, counts: tuple[int, ...] = (3,)
+) -> tuple[str, list[float]]:
+    """A name, and one of those counts of numbers after it."""
+    for count in counts:
+        subject, *words = entry.rsplit(maxsplit=count)
+        try:
+            numbers = [float(word) for word in words]
+        except ValueError:
+            continue
+        extra = re.search(r'\s[-+]?\d*\.\d+$', subject)
+        if len(numbers) == count and all(abs(number) <= 10 for number in numbers) and not extra:
+            return subject.lstrip('/'), numbers
+    amount = ' or '.join(map(str, sorted(counts)))
+    raise ParameterError(
+        f'{name} has "{entry}". Write a name and {amount} numbers in m and rad, as "{example}".'
+    )

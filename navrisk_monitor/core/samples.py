@@ -5,6 +5,7 @@ own time, on any clock; 0 means none. A point in the plane is the complex number
 """
 
 import cmath
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,12 +56,34 @@ def is_driving(velocity: Velocity) -> bool:
 
 
 class Mount(NamedTuple):
-    """Where a sensor sits in the base frame."""
+    """Where a sensor sits in the base frame. It turns by yaw, pitch and roll, in that order."""
 
     x: float = 0.0
     y: float = 0.0
     yaw: float = 0.0
-    upside_down: bool = False
+    upside_down: bool = False  # half a turn of roll more
+    z: float = 0.0
+    pitch: float = 0.0  # positive looks down
+    roll: float = 0.0
+
+    def rotation(self) -> Array:
+        """The matrix that turns the sensor's axes to the base's."""
+        angles = self.yaw, self.pitch, self.roll + math.pi * self.upside_down
+        (cy, cp, cr), (sy, sp, sr) = map(math.cos, angles), map(math.sin, angles)
+        return np.array(
+            [
+                [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
+                [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
+                [-sp, cp * sr, cp * cr],
+            ]
+        )
+
+    @classmethod
+    def at(cls, x: float, y: float, z: float, roll: float, pitch: float, yaw: float) -> 'Mount':
+        """From a pose as URDF writes it."""
+        roll = math.remainder(roll, math.tau)
+        flipped = abs(roll) > 0.75 * math.pi
+        return cls(x, y, yaw, flipped, z, pitch, roll - math.copysign(math.pi, roll) * flipped)
 
 
 class Scan(NamedTuple):
@@ -75,6 +98,18 @@ class Scan(NamedTuple):
     range_max: float
     mount: Mount = Mount()
     stamp: float = 0.0
+    frame: str = ''  # tells the sensors on one topic apart
+
+
+class Cloud(NamedTuple):
+    """One sweep of a 3D lidar, or one image of a depth camera."""
+
+    time: float
+    source: str
+    points: Array  # rows of x, y and z in the sensor's frame, as float32
+    mount: Mount = Mount()
+    stamp: float = 0.0
+    frame: str = ''
 
 
 class Echo(NamedTuple):
@@ -87,6 +122,7 @@ class Echo(NamedTuple):
     range_min: float
     range_max: float
     mount: Mount = Mount()
+    frame: str = ''
 
 
 class Odom(NamedTuple):
@@ -126,7 +162,8 @@ class Unusable(NamedTuple):
     time: float
     source: str
     fault: Fault
+    frame: str = ''
 
 
-Reading = Scan | Echo
+Reading = Scan | Echo | Cloud
 Sample = Reading | Odom | Command | Plan | Outline | Unusable

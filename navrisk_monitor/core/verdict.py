@@ -30,6 +30,9 @@ class Reason(Enum):
     PATH_DEVIATION = 'The robot is likely to leave its path.'
     BRAKING = 'The robot can barely brake in time: obstacle {distance:.2f} m away {side}.'
     BLIND_MOTION = 'The robot moves {side}, where no sensor looks.'
+    OUTRUNS_SENSORS = 'The robot needs further to stop than its sensors see. Slow it down.'
+    MOVER = 'Something is on a collision course at {speed:.1f} m/s: {distance:.2f} m away {side}.'
+    TOO_CLOSE = 'The robot closes in on an obstacle {distance:.2f} m away {side}.'
     UNSURE_RULE = (
         'The input is unlike the training data, so the geometric rule raised the alarm: '
         'obstacle {distance:.2f} m away {side}.'
@@ -42,12 +45,19 @@ class Reason(Enum):
     SENSOR_BLANK = 'No reading on {subject} is valid. Check that the sensor works and is clear.'
     SENSOR_FROZEN = '{subject} repeats one scan while the robot moves. Restart its driver.'
     SENSOR_MALFORMED = 'The messages on {subject} cannot be used: {detail}. Check its driver.'
+    SENSOR_LATE = (
+        "{subject} lags the odometry by {detail} s. Check its driver's load and both clocks."
+    )
     NO_MOUNTING = (
         'No transform places {subject} on the robot: {detail}. Publish it on tf_static, '
         'or set sensor_mounts.'
     )
     NO_ODOMETRY = 'No odometry has come on {subject} or on tf. Start it, or set odom_topic.'
     ODOMETRY_SILENT = 'No usable odometry on {subject} for {detail} s. Check the base driver.'
+    ODOMETRY_WRONG = (
+        'The scans show another motion than the odometry on {subject}: it is frozen, the wheels '
+        "skid or spin, or a sensor's mounting is wrong."
+    )
     STARTING = 'Waiting for a second message on {subject}, to know the speed.'
     CLOCK_STOPPED = 'use_sim_time is set and {subject} stands still. Publish it, or unset that.'
 
@@ -77,6 +87,7 @@ class Verdict(NamedTuple):
     detail: str = ''
     notes: str = ''  # what else the user should know: a dead sensor, a guessed size
     holding: bool = False  # navrisk/stop outlasts the ERROR that set it
+    threat_speed: float = math.nan  # m/s over the ground; 0 for one that stands
 
     @property
     def message(self) -> str:
@@ -85,6 +96,7 @@ class Verdict(NamedTuple):
             subject=self.subject,
             detail=self.detail,
             distance=self.threat_distance,
+            speed=self.threat_speed,
             side=_side(self.threat_bearing),
         )
         return ' '.join(filter(None, (text, _HOLDING if self.holding else '', self.notes)))
@@ -100,6 +112,7 @@ class Verdict(NamedTuple):
             'uncertainty': f'{self.uncertainty:.3f}',
             'threat_distance': f'{self.threat_distance:.3f}',
             'threat_bearing': f'{self.threat_bearing:.3f}',
+            'threat_speed': f'{self.threat_speed:.3f}',
         }
 
 

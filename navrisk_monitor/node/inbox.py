@@ -17,10 +17,13 @@ from rclpy.subscription import Subscription
 
 from navrisk_monitor.errors import ParameterError
 
-# A best-effort subscription matches reliable publishers too.
-NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-RECENT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-SHARED = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+def best_effort(depth: int) -> QoSProfile:
+    """It matches reliable publishers too."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+NEWEST, RECENT, SHARED = best_effort(1), best_effort(10), best_effort(100)
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -41,6 +44,7 @@ class Inbox:
         self._node = node
         self._on_fault = on_fault
         self._subscriptions: dict[int, Subscription] = {}
+        self._last: set[Subscription] = set()
         self._services = [service.handle for service in node.services]
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -62,11 +66,14 @@ class Inbox:
         callback: Callable[[Any], None],
         qos: QoSProfile,
         raw: bool = False,
+        last: bool = False,
     ) -> Subscription:
-        """Subscribe. A `raw` callback gets the message's bytes."""
+        """A `raw` callback gets the message's bytes, and a `last` one waits its turn."""
         self.resolve(topic)
         subscription = self._node.create_subscription(kind, topic, callback, qos, raw=raw)
         self._subscriptions[subscription.handle.pointer] = subscription
+        if last:
+            self._last.add(subscription)
         self._resize()
         return subscription
 
@@ -88,8 +95,8 @@ class Inbox:
         if wait_set.get_ready_entities('service'):
             self._executor.spin_once(timeout_sec=0)
         ready = [self._subscriptions[key] for key in wait_set.get_ready_entities('subscription')]
-        # Deep queues first, so that a scan is judged with the odometry that came before it.
-        return sorted(ready, key=lambda subscription: -subscription.qos_profile.depth)
+        # So a scan is judged with the odometry that came before it.
+        return sorted(ready, key=self._last.__contains__)
 
     def dispatch(self, ready: list[Subscription]) -> None:
         """Run the callbacks. No message ends the node."""

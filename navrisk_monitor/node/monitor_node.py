@@ -11,6 +11,7 @@ from geometry_msgs.msg import PolygonStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from std_srvs.srv import SetBool
 
@@ -23,7 +24,7 @@ from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node import ros_parameters
 from navrisk_monitor.node.clock import Clock
 from navrisk_monitor.node.commands import CommandInput
-from navrisk_monitor.node.inbox import LATCHED, NEWEST, RECENT, SHARED, Inbox
+from navrisk_monitor.node.inbox import LATCHED, NEWEST, RECENT, SHARED, Inbox, best_effort
 from navrisk_monitor.node.markers import Markers
 from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
 from navrisk_monitor.node.paths import read_path
@@ -96,12 +97,15 @@ class MonitorNode:
             inbox.subscribe(Odometry, parameters.odom_topic, on_odometry, RECENT)
         for kind in KINDS:
             message_type = getattr(sensor_msgs.msg, kind.type.rpartition('/')[2])
+            qos = best_effort(kind.queue)
             for topic in getattr(parameters, kind.parameter):
                 name = inbox.resolve(topic)
                 if name in self._sensors:
                     raise ParameterError(f'Two sensor topics are both {name}. Name it once.')
                 self._sensors[name] = topic
-                inbox.subscribe(message_type, topic, partial(self._judge, kind, topic), NEWEST)
+                inbox.subscribe(
+                    message_type, topic, partial(self._judge, kind, topic), qos, last=True
+                )
         for topic in parameters.plan_topics:
             inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
         for topic, receive in (
@@ -134,9 +138,9 @@ class MonitorNode:
         if not self._clock.stopped:
             receive(message, self._clock.now)
 
-    def _on_tf(self, message: Any) -> None:
-        if not self._clock.stopped:
-            self._adapter.on_tf(message, self._clock.now, False)
+    def _on_tf(self, data: bytes) -> None:
+        if not self._clock.stopped and self._adapter.wants_tf(data, self._clock.now):
+            self._adapter.on_tf(deserialize_message(data, TFMessage), self._clock.now, False)
 
     def _on_static_tf(self, message: Any) -> None:
         # It comes once, so it is kept even before the clock runs.
@@ -176,11 +180,15 @@ class MonitorNode:
         if self._latest:
             self._health.report(self._latest, self._clock.now)
         self._listen_while(
-            adapter.needs_tf(self._clock.now), TFMessage, self._tf, self._on_tf, SHARED
+            adapter.needs_tf(self._clock.now), TFMessage, self._tf, self._on_tf, SHARED, raw=True
         )
         footprint = self._parameters.footprint_topic
         self._listen_while(
-            adapter.needs_footprint, PolygonStamped, footprint, self._on_footprint, NEWEST
+            not self._monitor.parameters.gives_size(),
+            PolygonStamped,
+            footprint,
+            self._on_footprint,
+            NEWEST,
         )
         if steady >= self._graph_due:
             self._graph_due = steady + GRAPH_PERIOD
@@ -195,9 +203,10 @@ class MonitorNode:
         topic: str,
         callback: Callable[[Any], None],
         qos: QoSProfile,
+        raw: bool = False,
     ) -> None:
         if needed and kind and topic and topic not in self._needed:
-            self._needed[topic] = self._inbox.subscribe(kind, topic, callback, qos)
+            self._needed[topic] = self._inbox.subscribe(kind, topic, callback, qos, raw)
         elif not needed and topic in self._needed:
             self._inbox.unsubscribe(self._needed.pop(topic))
 

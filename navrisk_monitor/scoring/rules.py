@@ -1,6 +1,7 @@
 """The geometric rules that robots use today. A higher score means more danger.
 
-A rule's settings are a margin about the footprint and how many points must agree.
+A rule's settings are a margin about the footprint and how many points must agree. `tracker` is
+the commanded arc against things that keep the velocity that the monitor's own tracker gives them.
 """
 
 from collections.abc import Sequence
@@ -9,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.forecast.outlook import Outlook
-from navrisk_monitor.core.geometry.rollouts import arcs
-from navrisk_monitor.core.samples import Array, Velocity, is_driving
+from navrisk_monitor.core.geometry.rollouts import COMMANDED, arcs, time_to_contact
+from navrisk_monitor.core.samples import NO_POINTS, Array, Velocity, is_driving
 from navrisk_monitor.core.scene import Scene
 
-RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded')
+RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded', 'tracker')
 MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12, 0.18, 0.26)  # m
 POINT_COUNTS = (1, 2, 4, 6)
 # Collision Monitor's approach steps by 0.1 s.
@@ -39,15 +40,19 @@ USUAL_LOOK_AHEAD = 1.2  # s
 def all_scores(scene: Scene) -> Array:
     """The score of each of SETTINGS: minus a clearance in m, or minus a time to contact in s."""
     reach = 5.0 * max(abs(scene.velocity.linear), abs((scene.command or scene.velocity).linear))
-    near = scene.points[np.abs(scene.points) < reach + scene.footprint.radius + 1.0]
-    points = np.concatenate([near, np.full(POINT_COUNTS[-1], 1e3)])
+    standing = scene.standing()
+    near = standing[np.abs(standing) < reach + scene.footprint.radius + 1.0]
+    points = np.concatenate([np.full(POINT_COUNTS[-1], 1e3), near, scene.points[len(standing) :]])
     clearances = scene.footprint.clearance(points)
     gaps = clearances - _MARGINS
     closing = np.maximum(_closing_speeds(points, scene.velocity), 1e-3)
     measured = arc_times(scene, scene.velocity, points)
     commanded = arc_times(scene, scene.command, points) if scene.command else measured
+    tracked = commanded
+    if scene.tracks:
+        tracked = arc_times(scene, scene.command or scene.velocity, points, scene.velocities())
     per_point = [np.sort(values, axis=1)[:, _RANKS] for values in (gaps, gaps.clip(0) / closing)]
-    scores: Array = -np.stack([*per_point, measured, commanded]).clip(max=60.0).ravel()
+    scores: Array = -np.stack([*per_point, measured, commanded, tracked]).clip(max=60.0).ravel()
     return scores.astype(np.float32)
 
 
@@ -59,18 +64,32 @@ def usual_alarms(outlook: Outlook) -> Sequence[bool]:
     points, clearances = outlook.rollouts.points, outlook.rollouts.sweep[:, 0]
     closing = _closing_speeds(points, scene.velocity)
     within = np.maximum(clearances, np.abs(points) - scene.footprint.radius).clip(0)
+    rolled, times = outlook.rollouts, outlook.rollouts.grid.times.tolist()
+    still = rolled.standing[: COMMANDED + 1]
+    if scene.tracks:
+        paths = rolled.positions[: COMMANDED + 1].ravel(), rolled.yaws[: COMMANDED + 1].ravel()
+        sweep = scene.footprint.sweep(*paths, points[-len(rolled.velocities) :, None])
+        still = np.minimum(still, sweep.min(0).reshape(still.shape))
     return (
-        bool(outlook.rollouts.clearances[0, 0] < USUAL_LEAST_RANGE),
+        bool(outlook.clearances[0, 0] < USUAL_LEAST_RANGE),
         bool((within < USUAL_LOOK_AHEAD * closing).any()),
-        outlook.time_to_contact < USUAL_LOOK_AHEAD,
+        *(time_to_contact(x, times) < USUAL_LOOK_AHEAD for x in still.tolist()),
         outlook.commanded_time_to_contact < USUAL_LOOK_AHEAD,
     )
 
 
-def arc_times(scene: Scene, velocity: Velocity, points: Array) -> Array:
-    """Times to contact along the arc as [margin, point count]; 60 s for none."""
+def arc_times(
+    scene: Scene, velocity: Velocity, points: Array, velocities: Array = NO_POINTS
+) -> Array:
+    """Times to contact along the arc as [margin, point count]; 60 s for none.
+
+    The last points move with the `velocities`.
+    """
     positions, yaws = arcs(np.array([velocity.linear]), np.array([velocity.angular]), _TIMES)
-    sweep = scene.footprint.sweep(positions[0], yaws[0], points)
+    sweep = scene.footprint.sweep(positions[0], yaws[0], points[:, None])
+    if count := len(velocities):
+        places = points[-count:, None] + velocities[:, None] * _TIMES
+        sweep[-count:] = scene.footprint.sweep(positions[0], yaws[0], places)
     gaps = np.sort(sweep.T, axis=1)[:, _RANKS].T - _MARGINS[:, :, None]
     inside = gaps < 0
     first = inside.argmax(2)

@@ -21,13 +21,15 @@ from navrisk_monitor.core.samples import (
 from navrisk_monitor.core.verdict import Fault, Reason
 from navrisk_monitor.sensing import messages
 from navrisk_monitor.sensing.kinds import SensorKind
-from navrisk_monitor.sensing.mounting import FARTHEST_MOUNT, place
+from navrisk_monitor.sensing.mounting import FARTHEST_MOUNT, Mountings
 from navrisk_monitor.sensing.nav2_footprint import Nav2Footprint
 from navrisk_monitor.sensing.transforms import Transforms, frame_name
 
 Result = TypeVar('Result')
 
 _TOPIC_PREFERRED = 2.0  # s after its last message, before odometry is taken from tf
+_JOINT_SETTLES = 6.0  # s after its last move, as a scan may be that late
+_MOST_FRAMES = 1000
 _SAME_CLOCK = 1.0  # s
 
 
@@ -38,15 +40,13 @@ class MessageAdapter(Generic[Result]):
     """
 
     def __init__(self, parameters: Parameters, take: Callable[[Sample], Result]) -> None:
-        self.needs_footprint = not (parameters.robot_radius or parameters.footprint.strip('[] '))
         self._take = take
         self._transforms = Transforms()
-        self._given_mounts = parameters.mounts()
-        self._base = frame_name(parameters.base_frame)
-        self._odom_frame = frame_name(parameters.odom_frame)
-        self._odom_child = self._base
+        self._frames = Mountings(parameters, self._transforms)
         self._mounts: dict[str, Mount] = {}
-        self._unplaced: set[str] = set()
+        self._sensors: dict[tuple[str, str], tuple[str, Mount]] = {}  # by topic and frame
+        self._unplaced: set[tuple[str, str]] = set()
+        self._joint_moved = -math.inf
         self._base_in_child: Pose | None = None
         self._poses: deque[Odom] = deque(maxlen=100)
         self._nav2_footprint = Nav2Footprint()
@@ -55,40 +55,43 @@ class MessageAdapter(Generic[Result]):
 
     def needs_tf(self, now: float) -> bool:
         """Whether anything is wanted from /tf, which is costly to listen to."""
-        self._now = now
-        return bool(
-            self._unplaced
-            or not self._recent(self._odometry_heard, _TOPIC_PREFERRED)
-            or self._recent(self._map_frame_wanted, 2 * PLAN_TIMEOUT)
-        )
+        return bool(self._transforms.joints) or self._needs_all_of_tf(now)
+
+    def wants_tf(self, data: bytes, now: float) -> bool:
+        """Whether a serialized message on /tf is worth decoding."""
+        joints = self._transforms.joints
+        return self._needs_all_of_tf(now) or any(joint.encode() in data for joint in joints)
 
     def on_reading(self, kind: SensorKind, topic: str, message: Any, now: float) -> Result:
         """Take a range sensor's message."""
-        self._now, frame_id = now, message.header.frame_id
-        mount = self._mounts.get(frame_id)
-        if mount is None:
-            bases, frame = (self._base, self._odom_child), frame_name(frame_id)
-            found = place(
-                frame, kind, self._given_mounts, self._transforms, bases, self._odom_frame
-            )
+        self._now, frame = now, frame_name(message.header.frame_id)
+        mount = self._mounts.get(frame)
+        if mount is None or self._recent(self._joint_moved, _JOINT_SETTLES):
+            found = self._frames.place(frame, kind, messages.stamp_of(message))
             if found.mount is None:
-                self._unplaced.add(topic)
-                return self._take(
-                    Unusable(now, topic, Fault(Reason.NO_MOUNTING, topic, found.text))
-                )
-            if len(self._mounts) > 1000:
-                self._mounts.clear()
-            mount = self._mounts[frame_id] = found.mount
-        self._unplaced.discard(topic)
-        return self._take(kind.reading_of(message, topic, mount, now))
+                self._sensors.pop((topic, frame), None)
+                if len(self._unplaced) < _MOST_FRAMES:
+                    self._unplaced.add((topic, frame))
+                fault = Fault(Reason.NO_MOUNTING, topic, found.text)
+                return self._take(Unusable(now, topic, fault, frame))
+            if len(self._mounts) > _MOST_FRAMES:
+                self._mounts, self._sensors = {}, {}
+            mount = self._mounts[frame] = found.mount
+        sensor = self._sensor_of(topic, frame, mount)
+        try:
+            reading = kind.reading_of(message, topic, mount, now, sensor)
+        except messages.UnusableMessageError as error:
+            fault = Fault(Reason.SENSOR_MALFORMED, topic, str(error))
+            return self._take(Unusable(now, topic, fault, sensor))
+        return self._take(reading)
 
     def on_odometry(self, message: Any, now: float) -> None:
         """Take a nav_msgs/Odometry."""
         self._now = self._odometry_heard = now
-        self._odom_frame = frame_name(message.header.frame_id) or self._odom_frame
-        child = frame_name(message.child_frame_id) or self._base
-        if child != self._odom_child:
-            self._odom_child = child
+        self._frames.odom_frame = frame_name(message.header.frame_id) or self._frames.odom_frame
+        child = frame_name(message.child_frame_id) or self._frames.base
+        if child != self._frames.odom_child:
+            self._frames.odom_child = child
             self._tree_changed()
         odom = messages.odom_of(message, now)
         if self._base_in_child and cmath.isfinite(odom.pose.yaw):
@@ -107,14 +110,14 @@ class MessageAdapter(Generic[Result]):
         frame = frame_name(message.header.frame_id)
         if not self._poses:
             return
-        if frame in (self._odom_frame, self._base, self._odom_child):
+        if frame in (self._frames.odom_frame, self._frames.base, self._frames.odom_child):
             self._local_plan_heard = now
-            origin = Pose() if frame == self._odom_frame else self._pose_at(message)
+            origin = Pose() if frame == self._frames.odom_frame else self._pose_at(message)
         elif self._recent(self._local_plan_heard, PLAN_TIMEOUT):
             return
         else:
             self._map_frame_wanted = now
-            found = self._transforms.pose(self._odom_frame, frame)
+            found = self._transforms.pose(self._frames.odom_frame, frame)
             if found is None:
                 return
             origin = found
@@ -126,32 +129,47 @@ class MessageAdapter(Generic[Result]):
         """Take a tf2_msgs/TFMessage."""
         self._now = now
         for transform in message.transforms:
-            changed = self._transforms.add(transform)
+            changed = self._transforms.add(transform, static)
             if changed and static:
                 self._tree_changed()
-            from_odom = frame_name(transform.header.frame_id) == self._odom_frame
+            elif changed and frame_name(transform.child_frame_id) in self._transforms.joints:
+                self._joint_moved = now
+            from_odom = frame_name(transform.header.frame_id) == self._frames.odom_frame
             if from_odom and not self._recent(self._odometry_heard, _TOPIC_PREFERRED):
                 self._take_tf_odom(transform, now)
 
     def on_footprint(self, message: Any, now: float) -> None:
         """Take Nav2's published footprint, a geometry_msgs/PolygonStamped."""
         frame = frame_name(message.header.frame_id)
-        if not self.needs_footprint:
-            return
         robot: Pose | None = Pose()
-        if frame not in (self._base, self._odom_child):
+        if frame not in (self._frames.base, self._frames.odom_child):
             if not self._poses:
                 return
             robot = self._pose_at(message)
-            if frame != self._odom_frame:
+            if frame != self._frames.odom_frame:
                 self._map_frame_wanted = now
-                odom_frame = self._transforms.pose(frame, self._odom_frame)
+                odom_frame = self._transforms.pose(frame, self._frames.odom_frame)
                 robot = odom_frame.then(robot) if odom_frame else None
         if robot is not None:
             outline = self._nav2_footprint.take(messages.polygon_of(message), robot, now)
             if outline:
-                self.needs_footprint = False
                 self._take(outline)
+
+    def _needs_all_of_tf(self, now: float) -> bool:
+        self._now = now
+        return bool(
+            self._unplaced
+            or not self._recent(self._odometry_heard, _TOPIC_PREFERRED)
+            or self._recent(self._map_frame_wanted, 2 * PLAN_TIMEOUT)
+        )
+
+    def _sensor_of(self, topic: str, frame: str, mount: Mount) -> str:
+        """The frame that stands for this one. A lidar's echoes may have a frame each."""
+        if (topic, frame) not in self._sensors:
+            self._unplaced.discard((topic, frame))
+            twins = (x for key, x in self._sensors.items() if key[0] == topic and x[1] == mount)
+            self._sensors[topic, frame] = next(twins, (frame, mount))
+        return self._sensors[topic, frame][0]
 
     def _recent(self, time: float, duration: float) -> bool:
         return abs(self._now - time) < duration
@@ -165,8 +183,8 @@ class MessageAdapter(Generic[Result]):
         child = frame_name(transform.child_frame_id)
         pose = messages.pose_of(transform.transform.translation, transform.transform.rotation)
         # Some robots hang several frames from odom. The base's own branch is the one to follow.
-        if child in self._transforms.parents(self._base) and math.isfinite(pose.yaw):
-            base = self._transforms.pose(child, self._base) or Pose()
+        if child in self._transforms.parents(self._frames.base) and math.isfinite(pose.yaw):
+            base = self._transforms.pose(child, self._frames.base) or Pose()
             self._take_odom(Odom(now, pose.then(base), stamp=messages.stamp_of(transform)))
 
     def _pose_at(self, message: Any) -> Pose:
@@ -177,9 +195,9 @@ class MessageAdapter(Generic[Result]):
 
     def _tree_changed(self) -> None:
         self._mounts.clear()
-        offset = self._transforms.pose(self._odom_child, self._base)
+        offset = self._transforms.pose(self._frames.odom_child, self._frames.base)
         rigid = offset and 1e-3 < abs(offset.position) + abs(offset.yaw) < FARTHEST_MOUNT
-        chained = self._odom_child in self._transforms.parents(self._base) or (
-            self._base in self._transforms.parents(self._odom_child)
+        chained = self._frames.odom_child in self._transforms.parents(self._frames.base) or (
+            self._frames.base in self._transforms.parents(self._frames.odom_child)
         )
         self._base_in_child = offset if rigid and chained else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from navrisk_monitor.core.samples import Mount, Reading
-from navrisk_monitor.sensing import messages
+from navrisk_monitor.sensing import clouds, messages
 
 
 class SensorKind(NamedTuple):
@@ -14,11 +14,13 @@ class SensorKind(NamedTuple):
     parameter: str
     type: str
     level_axes: tuple[int, ...]  # of its frame, which must look along the floor
-    reading_of: Callable[[Any, str, Mount, float], Reading]
+    queue: int  # messages; a topic may carry several frames, or a sweep in parts
+    reading_of: Callable[[Any, str, Mount, float, str], Reading]
 
 
 KINDS = (
-    SensorKind('scan', 'scan_topics', 'sensor_msgs/msg/LaserScan', (0, 1), messages.scan_of),
-    SensorKind('range', 'range_topics', 'sensor_msgs/msg/Range', (0,), messages.echo_of),
+    SensorKind('scan', 'scan_topics', 'sensor_msgs/msg/LaserScan', (0, 1), 40, messages.scan_of),
+    SensorKind('range', 'range_topics', 'sensor_msgs/msg/Range', (0,), 64, messages.echo_of),
+    SensorKind('cloud', 'cloud_topics', 'sensor_msgs/msg/PointCloud2', (), 2, clouds.cloud_of),
 )
 BY_TYPE = {kind.type: kind for kind in KINDS}

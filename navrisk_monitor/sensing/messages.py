@@ -11,13 +11,17 @@ _LONGEST_SWEEP = 1.0  # s
 _FARTHEST = 1e9  # m
 
 
+class UnusableMessageError(Exception):
+    """Its text says what is wrong with a sensor's message."""
+
+
 def stamp_of(message: Any) -> float:
     """A header's stamp in seconds."""
     stamp = message.header.stamp
     return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
-def scan_of(message: Any, source: str, mount: Mount, now: float) -> Scan:
+def scan_of(message: Any, source: str, mount: Mount, now: float, frame: str = '') -> Scan:
     """A sensor_msgs/LaserScan. Its stamp is the first beam's, and the sample's the middle one's."""
     ranges = np.asarray(message.ranges, np.float32)
     stamp, sweep = stamp_of(message), message.time_increment * len(ranges)
@@ -31,13 +35,14 @@ def scan_of(message: Any, source: str, mount: Mount, now: float) -> Scan:
         message.range_max,
         mount,
         stamp + sweep / 2 if stamp and 0 < sweep < _LONGEST_SWEEP else stamp,
+        frame,
     )
 
 
-def echo_of(message: Any, source: str, mount: Mount, now: float) -> Echo:
+def echo_of(message: Any, source: str, mount: Mount, now: float, frame: str = '') -> Echo:
     """A sensor_msgs/Range."""
     limits = message.min_range, message.max_range
-    return Echo(now, source, message.range, message.field_of_view, *limits, mount)
+    return Echo(now, source, message.range, message.field_of_view, *limits, mount, frame)
 
 
 def odom_of(message: Any, now: float) -> Odom:

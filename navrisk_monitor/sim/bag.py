@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from navrisk_monitor.bags.writer import message_factory, writing_bag
-from navrisk_monitor.core.samples import Echo, Mount, Sample, Scan
+from navrisk_monitor.core.samples import Mount, Reading, Sample
 from navrisk_monitor.sim.messages import Messages
 
 EPOCH = 1_700_000_000  # s; a stamp of 0 means none, so the clock may not start there
@@ -19,7 +19,7 @@ def write_bag(
     with writing_bag(path) as bag:
         for sample in samples:
             now = messages.nanoseconds(sample.time)
-            if isinstance(sample, Scan | Echo) and mounts.get(sample.source) != sample.mount:
+            if isinstance(sample, Reading) and mounts.get(sample.source) != sample.mount:
                 mounts[sample.source] = sample.mount
                 bag.write('tf_static', messages.mounts(sample.time, mounts), now)
             bag.write(*messages.convert(sample), now)

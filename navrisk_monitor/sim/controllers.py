@@ -37,15 +37,33 @@ def _nearest(points: Array, low: float, high: float) -> complex:
 
 
 @compiled
-def potential_field(driver: Driver, points: Array, carrot: complex, speed: float) -> Twist:
-    """Pulled by the carrot, and pushed by the nearest point on each side."""
+def _force(driver: Driver, points: Array, carrot: complex) -> complex:
     reach = driver.margin + 0.2 + 0.5 * driver.foresight * driver.speed
     force = carrot * (1 / (length(carrot) + 1e-6))
     for point in (_nearest(points, 0.0, 2.0), _nearest(points, -2.0, 0.0)):
         gap = max(length(point) - driver.size, 0.02)
         if gap < reach:
             force -= point * (driver.margin * 0.8 * (1 / gap - 1 / reach) / length(point))
+    return force
+
+
+@compiled
+def potential_field(driver: Driver, points: Array, carrot: complex, speed: float) -> Twist:
+    """Pulled by the carrot, and pushed by the nearest point on each side."""
+    force = _force(driver, points, carrot)
     return _towards(driver, cmath.phase(force), speed * clamp(length(force), 0.25, 1.0))
+
+
+@compiled
+def omnidirectional(
+    driver: Driver, points: Array, carrot: complex, speed: float, state: Any
+) -> Twist:
+    """Goes where the potential field pushes it, whichever way it faces."""
+    towards = carrot * (1 / (length(carrot) + 1e-6))
+    force = _force(driver, points * towards.conjugate(), complex(length(carrot))) * towards
+    linear = force * (speed * clamp(length(force), 0.25, 1.0) / (length(force) + 1e-6))
+    state.wish_left = linear.imag
+    return linear.real, _towards(driver, cmath.phase(carrot) * driver.facing, speed)[1]
 
 
 @compiled

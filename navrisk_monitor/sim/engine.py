@@ -1,4 +1,4 @@
-"""One step of 0.1 s: the stack decides, then the robot and the people move and are sensed."""
+"""One step of 0.1 s: the stack decides, then the robot and the movers advance and are sensed."""
 
 import cmath
 import math
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from navrisk_monitor.core.samples import DRIVING_SPEED, DRIVING_TURN, Array
-from navrisk_monitor.sim import people, sensors, specs, stack
+from navrisk_monitor.sim import movers, sensors, specs, stack
 from navrisk_monitor.sim.geometry import clamp, clearance, distance_to, length
 from navrisk_monitor.sim.jit import compiled
 from navrisk_monitor.sim.specs import SUBSTEP, SUBSTEPS, Driver, Robot, Sensor
@@ -22,7 +22,8 @@ def _record(complexes: str, floats: str, integers: str = '', flags: str = '') ->
 STATE = _record(
     'position odom_position error',
     'time yaw speed turn odom_yaw yaw_error wish_speed wish_turn speed_limit aim side stuck '
-    'stalled_until busy_until busy_speed busy_turn recovery_until recovery_speed recovery_turn',
+    'stalled_until busy_until busy_speed busy_turn recovery_until recovery_speed recovery_turn '
+    'left wish_left mover_in_view',
     'step scans odometries progress recoveries',
     'arrived detouring touched finished',
 )
@@ -30,19 +31,19 @@ STATE = _record(
 STEP = _record(
     'position believed odom_position',
     'yaw believed_yaw odom_yaw speed raw_speed raw_turn wish_speed wish_turn '
-    'command_speed command_turn clearance',
+    'command_speed command_turn clearance raw_left wish_left command_left',
     'progress',
     'published driving detouring',
 )
-ODOMETRY = _record('position', 'time yaw speed turn')
+ODOMETRY = _record('position', 'time yaw speed left turn')
 
 
 class Stage(NamedTuple):
-    """The arrays of a running episode. People's legs are the last of the obstacles."""
+    """The arrays of a running episode. The movers' pieces are the last of the obstacles."""
 
     state: Array
     obstacles: Array
-    people: Array
+    movers: Array
     route: Array
     detour: Array
     fan: Array
@@ -68,17 +69,21 @@ def decide(stage: Stage, robot: Robot, driver: Driver, rng: Generator) -> None:
         state.stalled_until = state.time + driver.stall_time * rng.uniform(0.4, 1.6)
     stalled = state.time < state.stalled_until
     points = stack.in_base_frame(stage.sightings, state)
-    log.raw_speed, log.raw_turn = before.raw_speed, before.raw_turn
+    log.raw_speed, log.raw_turn, log.raw_left = before.raw_speed, before.raw_turn, before.raw_left
     if state.time >= driver.wait and not stalled and state.step % driver.every == 0:
         route = stage.detour if state.detouring else stage.route
-        twist = stack.wish(driver, robot, route, stage.people, points, state, rng)
+        state.wish_left = 0.0
+        twist = stack.wish(driver, robot, route, stage.movers, points, state, rng)
+        twist = stack.steerable(driver, robot, twist)
         state.wish_speed, state.wish_turn = twist
+        log.raw_left = state.wish_left
         log.raw_speed, log.raw_turn = stack.on_keys(driver, twist) if driver.keys else twist
     late = stage.steps[max(state.step - round(driver.reaction * 10), 0)]
     twist = (late.raw_speed, late.raw_turn)
     if driver.guard_time:
         twist = stack.guarded(robot, points, twist, driver.guard_time, driver.guard_margin)
     log.wish_speed, log.wish_turn = twist
+    log.wish_left = late.raw_left
     # A busy computer sends nothing, while a held stick goes on sending.
     by_hand = driver.controller == specs.JOYSTICK or driver.controller == specs.WANDERER
     log.published = state.step % driver.every == 0 and (by_hand or not stalled)
@@ -90,33 +95,39 @@ def decide(stage: Stage, robot: Robot, driver: Driver, rng: Generator) -> None:
 
 @compiled
 def advance(
-    stage: Stage, robot: Robot, sensor: Sensor, rng: Generator, speed: float, turn: float
+    stage: Stage, robot: Robot, sensor: Sensor, rng: Generator, linear: complex, turn: float
 ) -> None:
     """Send the base a command, and let the step pass."""
     state = stage.state[0]
     log = stage.steps[state.step]
-    log.command_speed, log.command_turn, log.clearance = speed, turn, math.inf
-    walls = len(stage.obstacles) - 2 * len(stage.people)
-    people.steer(stage.people, stage.obstacles[:walls], state.position, robot, rng)
-    reach = robot.front + robot.rear + robot.half_width + 0.8
+    log.command_speed, log.command_left = linear.real, linear.imag
+    log.command_turn, log.clearance = turn, math.inf
+    walls = len(stage.obstacles) - movers.PIECES * len(stage.movers)
+    movers.steer(stage.movers, stage.obstacles[:walls], stage.route, state.position, robot, rng)
+    reach = robot.front + robot.rear + robot.half_width + 1.0
     near = [i for i, x in enumerate(stage.obstacles) if distance_to(x, state.position) < reach]
     for substep in range(1, SUBSTEPS + 1):
         _drive(stage, robot, state)
         count = state.step * SUBSTEPS + substep
         state.time = count * SUBSTEP
-        heading, legs = cmath.rect(1.0, state.yaw), stage.obstacles[walls:]
-        people.walk(stage.people, legs, state.time, SUBSTEP, state.position, heading, robot)
-        driving = abs(state.speed) > DRIVING_SPEED or abs(state.turn) > DRIVING_TURN
+        heading, pieces = cmath.rect(1.0, state.yaw), stage.obstacles[walls:]
+        speed = math.hypot(state.speed, state.left)
+        movers.advance(stage.movers, pieces, SUBSTEP, state.position, heading, robot, speed)
+        driving = speed > DRIVING_SPEED or abs(state.turn) > DRIVING_TURN
         log.driving = log.driving or driving
         for index in near:
             gap = clearance(robot, state.position, heading, stage.obstacles[index])
             log.clearance = min(log.clearance, gap)
-            state.touched = state.touched or (gap <= 0 and (driving or index < walls))
+            if gap <= 0 and (driving or index < walls):
+                state.touched = True
+                if index >= walls:
+                    mover = stage.movers[(index - walls) // movers.PIECES]
+                    state.mover_in_view = max(state.time - mover.hidden_at, SUBSTEP)
         _sense(stage, robot, sensor, state, count, rng)
         if state.touched:
             break
     state.step += 1
-    parked = state.arrived and not log.driving and not speed and not turn
+    parked = state.arrived and not log.driving and not linear and not turn
     state.finished = state.touched or parked or state.step == len(stage.steps)
 
 
@@ -127,29 +138,37 @@ def run(stage: Stage, robot: Robot, sensor: Sensor, driver: Driver, rng: Generat
     while not state.finished:
         decide(stage, robot, driver, rng)
         log = stage.steps[state.step]
-        advance(stage, robot, sensor, rng, log.wish_speed, log.wish_turn)
+        advance(stage, robot, sensor, rng, complex(log.wish_speed, log.wish_left), log.wish_turn)
 
 
 @compiled
 def _drive(stage: Stage, robot: Robot, state: Any) -> None:
     sent = math.floor((state.time - robot.delay) * 10 + 1e-6)
-    speed = turn = 0.0
+    speed = left = turn = 0.0
     if sent >= 0:
         speed = clamp(stage.steps[sent].command_speed, -robot.top_speed, robot.top_speed)
-        turn = stage.steps[sent].command_turn
+        left, turn = stage.steps[sent].command_left, stage.steps[sent].command_turn
     response = SUBSTEP / max(robot.lag, SUBSTEP)
-    change = (speed - state.speed) * response
-    limit = SUBSTEP * (robot.acceleration if change * state.speed >= 0 else robot.deceleration)
-    state.speed += clamp(change, -limit, limit)
+    state.speed += _change(robot, state.speed, (speed - state.speed) * response)
+    state.left += _change(robot, state.left, (left - state.left) * response)
     limit = SUBSTEP * robot.turn_acceleration
     state.turn += clamp((turn - state.turn) * response, -limit, limit)
-    shift, swing = state.speed * SUBSTEP, state.turn * SUBSTEP
-    true_swing = swing + robot.veer * shift
-    state.position += cmath.rect(shift, state.yaw + true_swing / 2)
+    if robot.curvature:
+        sharpest = robot.curvature * abs(state.speed)
+        state.turn = clamp(state.turn, -sharpest, sharpest)
+    shift, swing = complex(state.speed, state.left) * SUBSTEP, state.turn * SUBSTEP
+    true_swing = swing + robot.veer * shift.real
+    state.position += shift * cmath.rect(1.0, state.yaw + true_swing / 2)
     state.yaw += true_swing
     scale = 1 + robot.odometry_error
-    state.odom_position += cmath.rect(shift * scale, state.odom_yaw + swing / 2)
+    state.odom_position += shift * cmath.rect(scale, state.odom_yaw + swing / 2)
     state.odom_yaw += swing * (scale + robot.slip)
+
+
+@compiled
+def _change(robot: Robot, speed: float, wanted: float) -> float:
+    limit = SUBSTEP * (robot.acceleration if wanted * speed >= 0 else robot.deceleration)
+    return clamp(wanted, -limit, limit)
 
 
 @compiled
@@ -168,6 +187,7 @@ def _sense(
             state.odom_yaw,
         )
         sample.speed, sample.turn = state.speed * (1 + noise), state.turn * (1 + noise)
+        sample.left = state.left * (1 + noise)
     if count % sensor.every == 0:
         stage.scan_times[state.scans] = state.time + sensor.latency
         yaw = state.yaw + (abs(state.turn) + sensors.WOBBLE) * rng.normal(0.0, sensor.jitter)
@@ -179,3 +199,4 @@ def _sense(
             )
         else:
             sensors.sweep_lidar(sensor, stage.obstacles, *place, readings, stage.sightings, rng)
+            sensors.note_hidden(sensor, stage.movers, state.time, *place[:2], readings)

@@ -44,6 +44,7 @@ class Episode(NamedTuple):
     duration: float
     collided: bool = False
     arrived: bool = False
+    mover_in_view: float = 0.0  # s for which the mover that it hit had been; 0 if it hit none
 
     def samples(self, start: float = 0.0) -> list[Sample]:
         """All that the monitor would receive from `start` on, in the order of its arrival."""
@@ -67,10 +68,10 @@ class Episode(NamedTuple):
     def commands(self, first_step: int = 0) -> Iterator[Command]:
         """The stack's commands, if it publishes them. The log begins at `first_step`."""
         if self.scenario.publishes_command:
-            columns = [self.steps[x].tolist() for x in ('published', 'wish_speed', 'wish_turn')]
-            for step, (published, speed, turn) in enumerate(zip(*columns, strict=True), first_step):
+            rows = self.steps[['published', 'wish_speed', 'wish_left', 'wish_turn']].tolist()
+            for step, (published, speed, left, turn) in enumerate(rows, first_step):
                 if published:
-                    yield Command(step * STEP + 1e-4, Velocity(complex(speed), turn))
+                    yield Command(step * STEP + 1e-4, Velocity(complex(speed, left), turn))
 
     def plans(self, first_step: int = 0) -> Iterator[Plan]:
         """The plan, placed in the odometry frame by the robot's faulty localisation."""
@@ -89,8 +90,8 @@ class Episode(NamedTuple):
         return [self._odometry(), self._readings()]
 
     def _odometry(self) -> Iterator[Odom]:
-        for position, time, yaw, speed, turn in self.odometry.tolist():
-            yield Odom(time, Pose(position, yaw), Velocity(complex(speed), turn), time)
+        for position, time, yaw, speed, left, turn in self.odometry.tolist():
+            yield Odom(time, Pose(position, yaw), Velocity(complex(speed, left), turn), time)
 
     def _readings(self) -> Iterator[Scan | Echo]:
         sensor, mounts = self.scenario.sensor, self.scenario.mounts()

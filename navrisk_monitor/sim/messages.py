@@ -10,6 +10,7 @@ import numpy as np
 
 from navrisk_monitor.core.samples import (
     Array,
+    Cloud,
     Command,
     Echo,
     Mount,
@@ -65,6 +66,8 @@ class Messages:
             return sample.source, self.scan(sample)
         if isinstance(sample, Echo):
             return sample.source, self.echo(sample)
+        if isinstance(sample, Cloud):
+            return sample.source, self.cloud(sample)
         if isinstance(sample, Odom):
             return ODOM_TOPIC, self.odometry(sample)
         if isinstance(sample, Command):
@@ -77,7 +80,7 @@ class Messages:
         """A LaserScan."""
         return self._make(
             'sensor_msgs/msg/LaserScan',
-            header=self.header(scan.stamp or scan.time, frame_of(scan.source)),
+            header=self.header(scan.stamp or scan.time, scan.frame or frame_of(scan.source)),
             angle_min=float(scan.angle_min),
             angle_max=float(scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1)),
             angle_increment=float(scan.angle_increment),
@@ -93,13 +96,32 @@ class Messages:
         """An ultrasound Range."""
         return self._make(
             'sensor_msgs/msg/Range',
-            header=self.header(echo.time, frame_of(echo.source)),
+            header=self.header(echo.time, echo.frame or frame_of(echo.source)),
             radiation_type=0,
             field_of_view=float(echo.field_of_view),
             min_range=float(echo.range_min),
             max_range=float(echo.range_max),
             range=float(echo.range),
             variance=0.0,
+        )
+
+    def cloud(self, cloud: Cloud) -> Any:
+        """A PointCloud2 of x, y and z alone."""
+        fields = [
+            self._make('sensor_msgs/msg/PointField', name=x, offset=4 * i, datatype=7, count=1)
+            for i, x in enumerate('xyz')
+        ]
+        return self._make(
+            'sensor_msgs/msg/PointCloud2',
+            header=self.header(cloud.stamp or cloud.time, cloud.frame or frame_of(cloud.source)),
+            height=1,
+            width=len(cloud.points),
+            fields=fields,
+            is_bigendian=False,
+            point_step=12,
+            row_step=12 * len(cloud.points),
+            data=np.ascontiguousarray(cloud.points, '<f4').view(np.uint8).ravel(),
+            is_dense=False,
         )
 
     def odometry(self, odom: Odom) -> Any:
@@ -149,12 +171,7 @@ class Messages:
     def mounts(self, time: float, mounts: Mapping[str, Mount]) -> Any:
         """The TFMessage for tf_static, from each sensor's source and mount."""
         transforms = [
-            self._transform(
-                self.header(time, self._base_frame),
-                frame_of(source),
-                complex(mount.x, mount.y),
-                self._rotation(mount.yaw, mount.upside_down),
-            )
+            self._transform(self.header(time, self._base_frame), frame_of(source), mount)
             for source, mount in mounts.items()
         ]
         return self._make('tf2_msgs/msg/TFMessage', transforms=transforms)
@@ -164,8 +181,7 @@ class Messages:
         transform = self._transform(
             self.header(odom.stamp or odom.time, self._odom_frame),
             self._base_frame,
-            odom.pose.position,
-            self._rotation(odom.pose.yaw),
+            Mount(odom.pose.position.real, odom.pose.position.imag, odom.pose.yaw),
         )
         return self._make('tf2_msgs/msg/TFMessage', transforms=[transform])
 
@@ -179,15 +195,15 @@ class Messages:
         """A sample's time on the messages' clock."""
         return self._epoch_ns + round(time * 1e9)
 
-    def _transform(self, header: Any, child: str, position: complex, rotation: Any) -> Any:
+    def _transform(self, header: Any, child: str, mount: Mount) -> Any:
         return self._make(
             'geometry_msgs/msg/TransformStamped',
             header=header,
             child_frame_id=child,
             transform=self._make(
                 'geometry_msgs/msg/Transform',
-                translation=self._vector('Vector3', position),
-                rotation=rotation,
+                translation=self._vector('Vector3', complex(mount.x, mount.y), mount.z),
+                rotation=self._rotation(mount),
             ),
         )
 
@@ -195,7 +211,7 @@ class Messages:
         return self._make(
             'geometry_msgs/msg/Pose',
             position=self._vector('Point', pose.position),
-            orientation=self._rotation(pose.yaw),
+            orientation=self._rotation(Mount(yaw=pose.yaw)),
         )
 
     def _vector(self, kind: str, point: complex, z: float = 0.0) -> Any:
@@ -203,14 +219,16 @@ class Messages:
             f'geometry_msgs/msg/{kind}', x=float(point.real), y=float(point.imag), z=float(z)
         )
 
-    def _rotation(self, yaw: float, upside_down: bool = False) -> Any:
-        cos, sin = math.cos(yaw / 2), math.sin(yaw / 2)
-        x, y, z, w = (cos, sin, 0.0, 0.0) if upside_down else (0.0, 0.0, sin, cos)
+    def _rotation(self, mount: Mount) -> Any:
+        halves = mount.yaw / 2, mount.pitch / 2, (mount.roll + math.pi * mount.upside_down) / 2
+        (cy, cp, cr), (sy, sp, sr) = map(math.cos, halves), map(math.sin, halves)
+        x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+        z, w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
         return self._make('geometry_msgs/msg/Quaternion', x=x, y=y, z=z, w=w)
 
 
 def _for_rosidl(value: Any) -> Any:
     # Generated setters refuse numpy arrays for sequences, and check a list element by element.
-    if isinstance(value, np.ndarray) and value.dtype == np.float32:
-        return array.array('f', value.tobytes())
+    if isinstance(value, np.ndarray) and value.dtype.char in 'fB':
+        return array.array(value.dtype.char, value.tobytes())
     return value

@@ -9,6 +9,10 @@ from navrisk_monitor.core.geometry.footprint import Circle, Footprint
 from navrisk_monitor.sim import specs
 from navrisk_monitor.sim.specs import Driver, Robot, Sensor
 
+_LONG = 0.14  # of the robots
+_CAR_LIKE = 0.35  # of those
+_FAST = 0.1  # of the drivers of robots that are large enough
+
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
     """As likely to be near `low` as near `high`, by ratio."""
@@ -16,14 +20,20 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 
 def draw_robot(rng: Generator, footprint: Footprint | None = None) -> Robot:
-    """Radius 0.03 to 0.6 m, most of it 0.1 to 0.45 m; or the box around a given footprint."""
+    """Most are 0.1 to 0.45 m in radius, and a few 2.6 m long; or the box around a footprint."""
     radius = log_uniform(rng, 0.1, 0.45) if rng.random() < 0.8 else log_uniform(rng, 0.03, 0.6)
-    shape = radius, 0.0, 0.0
+    shape, curvature = (radius, 0.0, 0.0), 0.0
     if isinstance(footprint, Circle):
         shape = footprint.radius, 0.0, 0.0
     elif footprint:
         x, y = footprint.outline.real, footprint.outline.imag
         shape = max(x.max(), 0.01), max(-x.min(), 0.01), np.abs(y).max()
+    elif rng.random() < _LONG:
+        long = log_uniform(rng, 0.5, 2.6)
+        front = long * rng.choice([0.5, rng.uniform(0.15, 0.85)])
+        shape = front, long - front, long * rng.uniform(0.18, 0.32)
+        if rng.random() < _CAR_LIKE:
+            shape, curvature = (0.8 * long, 0.2 * long, shape[2]), rng.uniform(1.0, 1.8) / long
     elif rng.random() < 0.35:
         corner = rng.uniform(0.5, 0.85)
         long = radius * math.cos(corner)
@@ -43,12 +53,20 @@ def draw_robot(rng: Generator, footprint: Footprint | None = None) -> Robot:
         odometry_error=rng.normal(0.0, 0.015),
         slip=rng.normal(0.0, 0.04),
         odometry_jitter=rng.uniform(0.0, 0.04) if sluggish else rng.uniform(0.0, 0.004),
+        curvature=curvature,
     )
 
 
+def room_for(robot: Robot) -> float:
+    """The radius that people leave it. Nobody gives a long robot the whole circle around it."""
+    return min(robot.radius, 1.6 * robot.inner_radius)
+
+
 def draw_lidar(rng: Generator, robot: Robot, degraded: bool = False) -> Sensor:
-    """5 to 40 Hz, 180° to 360°, 60 to 1,080 beams. A degraded one is poor in every way at once."""
-    view = math.radians(rng.choice([360, 270, 240, 180], p=[0.68, 0.14, 0.08, 0.1]))
+    """5 to 40 Hz, 70° to 360°, 60 to 1,080 beams. A degraded one is poor in every way at once."""
+    view = math.radians(
+        rng.choice([360, 270, 240, 180, 87, 70], p=[0.66, 0.13, 0.08, 0.1, 0.02, 0.01])
+    )
     all_round = view > 6
     beams = rng.choice(
         [60, 120, 180, 240, 360, 720, 1080], p=[0.03, 0.05, 0.25, 0.15, 0.4, 0.1, 0.02]
@@ -70,6 +88,17 @@ def draw_lidar(rng: Generator, robot: Robot, degraded: bool = False) -> Sensor:
     )
     if lidar.every >= 6 and rng.random() < 0.5:  # a slow lidar, often stamped on arrival
         lidar = lidar._replace(jitter=rng.uniform(0.02, 0.22))
+    if view < 2:  # a depth camera
+        lidar = lidar._replace(range_min=rng.uniform(0.2, 0.6), every=max(lidar.every, 4))
+    elif rng.random() < 0.1:
+        lidar = lidar._replace(range_min=max(robot.front - offset, 0) + rng.uniform(0.03, 0.3))
+    elif all_round and rng.random() < 0.25:
+        room = min(robot.inner_radius, robot.front - offset, (robot.rear or robot.front) + offset)
+        if room > 0.09 and lidar.range_min < room - 0.04:
+            reach = rng.uniform(max(lidar.range_min, 0.05), room - 0.03)
+            lidar = lidar._replace(posts=int(rng.integers(1, 5)), post_range=reach)
+    if rng.random() < 0.05:
+        lidar = lidar._replace(ghosts=rng.uniform(0.3, 2.5))
     if not degraded:
         return lidar
     return lidar._replace(
@@ -104,15 +133,17 @@ def draw_driver(rng: Generator, robot: Robot, controller: int) -> Driver:
     fastest = min(0.12 + 4.0 * robot.radius, 1.5, 0.35 / (robot.delay + robot.lag))
     speed = log_uniform(rng, 0.15, 1.5) if rng.random() < 0.9 else log_uniform(rng, 0.05, 0.2)
     speed = speed if speed < fastest else fastest * rng.uniform(0.4, 1.0)
+    if robot.radius > 0.15 and robot.delay < 0.13 and rng.random() < _FAST:
+        speed = rng.uniform(1.2, 3.0)
     by_hand = controller in (specs.JOYSTICK, specs.WANDERER)
     stalls = rng.random() < (0.6 if by_hand else 0.2)
-    guarded = not by_hand and rng.random() < 0.25
+    guarded = not by_hand and controller != specs.OMNIDIRECTIONAL and rng.random() < 0.25
     drift = log_uniform(rng, 0.08, 0.35) if rng.random() < 0.25 else rng.uniform(0.0, 0.04)
     return Driver(
         controller=controller,
         speed=max(speed, 0.05),
         turn_rate=rng.uniform(0.5, 1.8),
-        size=robot.radius if rng.random() < 0.75 else robot.inner_radius * rng.uniform(0.7, 1.0),
+        size=room_for(robot) if rng.random() < 0.75 else robot.inner_radius * rng.uniform(0.7, 1.0),
         margin=rng.uniform(0.06, 0.35),
         foresight=rng.uniform(0.8, 2.2),
         gain=rng.uniform(1.0, 2.5) / (1 + 2 * (robot.delay + robot.lag) + 0.7 * by_hand),
@@ -126,4 +157,5 @@ def draw_driver(rng: Generator, robot: Robot, controller: int) -> Driver:
         guard_time=rng.uniform(0.8, 2.0) if guarded else 0.0,
         guard_margin=rng.uniform(0.02, 0.15),
         wait=rng.uniform(0.3, 1.2),
+        facing=rng.choice([0.0, rng.uniform(0.1, 1.0)], p=[0.35, 0.65]),
     )

@@ -13,17 +13,19 @@ from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.sim import planning, rigs, specs, worlds
 from navrisk_monitor.sim.geometry import room_at
-from navrisk_monitor.sim.specs import CONTROLLERS, PERSON, Driver, Robot, Scenario
+from navrisk_monitor.sim.specs import CONTROLLERS, Robot, Scenario
+from navrisk_monitor.sim.traffic import draw_traffic
 from navrisk_monitor.sim.worlds import World
 
 WorldMaker = Callable[[Generator, float], World]
 
 # gap_follower is kept out, so that a benchmark has a controller that training never saw.
 TRAINING_CONTROLLERS = {
-    'potential_field': 0.15,
-    'dynamic_window': 0.22,
-    'pure_pursuit': 0.25,
-    'joystick': 0.14,
+    'potential_field': 0.12,
+    'omnidirectional': 0.07,
+    'dynamic_window': 0.2,
+    'pure_pursuit': 0.24,
+    'joystick': 0.13,
     'wanderer': 0.12,
     'wall_follower': 0.06,
     'person_follower': 0.06,
@@ -37,6 +39,7 @@ TRAINING_WORLDS = {
 }
 _ROUTELESS = (specs.WANDERER, specs.WALL_FOLLOWER, specs.PERSON_FOLLOWER)
 _TRIES = 200
+_ROOM_FOR_SPEED = 0.6  # m of radius that a world is laid out for, for each m/s above 1
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Mix:
     )
     sonar: float = 0.1
     degraded: float = 0.05
+    encounters: float = 0.2  # have movers that cross, come on, overtake or lead
     command: float = 0.8  # publish cmd_vel
     plan: float = 0.5  # publish their plan, of those that follow one by themselves
     footprint: Footprint | None = None  # a user's robot, in place of random ones
@@ -71,17 +75,25 @@ def _attempt(rng: Generator, mix: Mix) -> Scenario | None:
     robot = rigs.draw_robot(rng, mix.footprint)
     name = list(mix.controllers)[_pick(rng, list(mix.controllers.values()))]
     driver = rigs.draw_driver(rng, robot, CONTROLLERS.index(name))
-    if rng.random() < 0.12:  # told to go faster than its motors can
+    if driver.controller == specs.OMNIDIRECTIONAL:
+        robot = robot._replace(curvature=0.0)
+    robot = robot._replace(top_speed=max(robot.top_speed, driver.speed))
+    if rng.random() < 0.12 and driver.speed < 1.5:  # told to go faster than its motors can
         robot = robot._replace(top_speed=driver.speed)
         driver = driver._replace(speed=driver.speed * rng.uniform(1.1, 2.0))
-    world = mix.worlds[_pick(rng, [share for _, share in mix.worlds])][0](rng, robot.radius)
     speed = min(driver.speed, robot.top_speed)
-    inflation = rng.uniform(0.2, 0.5) * min(robot.radius / 0.15, 1.0) + 0.05
+    roomy = max((rigs.room_for(robot) + robot.radius) / 2, _ROOM_FOR_SPEED * (speed - 1.0))
+    world = mix.worlds[_pick(rng, [share for _, share in mix.worlds])][0](rng, roomy)
+    inflation = rng.uniform(0.2, 0.5) * min(robot.radius / 0.15, max(roomy / 0.45, 1.0)) + 0.05
     route = _mission(rng, world, robot, inflation, max(speed * rng.uniform(10, 24), 1.5))
     if len(route) < 20:
         return None
     obstacles = _with_surprises(rng, world.obstacles, route, robot)
-    start = Pose(route[0], cmath.phase(route[8] - route[0]) + rng.normal(0, rng.choice([0.1, 1.5])))
+    start = Pose(
+        route[0],
+        cmath.phase(route[8] - route[0])
+        + rng.normal(0, 0.05 if robot.curvature else rng.choice([0.1, 1.5])),
+    )
     if room_at(obstacles, start.position) < robot.radius + 0.02:
         return None
     follows = driver.controller not in _ROUTELESS
@@ -97,7 +109,7 @@ def _attempt(rng: Generator, mix: Mix) -> Scenario | None:
         robot,
         rigs.draw_sonars(rng) if sonar else rigs.draw_lidar(rng, robot, degraded),
         driver,
-        _people(rng, obstacles, route, robot, driver),
+        draw_traffic(rng, obstacles, route, robot, driver, mix.encounters),
         _detour(rng, world, obstacles, route, robot, inflation) if replans else NO_POINTS,
         8 + 1.8 * len(route) * planning.ROUTE_SPACING / speed if follows else rng.uniform(18, 30),
         world=world.name,
@@ -111,7 +123,7 @@ def _mission(rng: Generator, world: World, robot: Robot, inflation: float, lengt
     """A route on the map, of about this length. Four goals in ten lie close beside something."""
     mapped = world.obstacles[world.obstacles['mapped']]
     grid = planning.make_grid(mapped, world.corner, world.size, _planned(robot), inflation)
-    room = grid.distances.ravel() - robot.radius
+    room = grid.distances.ravel() - rigs.room_for(robot)
     if world.free is None:
         start = int(rng.integers(len(room)))
     else:
@@ -138,7 +150,7 @@ def _with_surprises(rng: Generator, obstacles: Array, route: Array, robot: Robot
     pieces = []
     for _ in range(rng.choice(3, p=[0.55, 0.33, 0.12])):
         spot = route[int(len(route) * rng.uniform(0.25, 0.9))]
-        spot += complex(*rng.normal(0, robot.radius + 0.15, 2))
+        spot += complex(*rng.normal(0, rigs.room_for(robot) + 0.15, 2))
         pieces += worlds.furniture(rng, spot, min(robot.radius / 0.3, 0.8), mapped=False)
     return np.concatenate([obstacles, worlds.obstacles_of(pieces)], dtype=obstacles.dtype)
 
@@ -158,20 +170,3 @@ def _detour(
     branch = route[max(blocked[0] - int(rng.uniform(0.6, 2.5) / planning.ROUTE_SPACING), 0)]
     goal = grid.cell_of(route[-1])
     return planning.flood(grid, grid.cell_of(branch), goal).route_to(goal)
-
-
-def _people(rng: Generator, obstacles: Array, route: Array, robot: Robot, driver: Driver) -> Array:
-    leads = driver.controller == specs.PERSON_FOLLOWER
-    crowd = []
-    if leads:
-        index = min(int((robot.radius + 0.7) / planning.ROUTE_SPACING), len(route) - 1)
-        heading = cmath.rect(1.0, cmath.phase(route[index] - route[0]))
-        crowd.append((route[index], heading, driver.speed * rng.uniform(0.5, 1.1), 0.3, 1.0))
-    for _ in range(rng.integers(1, 5) if robot.radius > 0.08 and rng.random() < 0.3 else 0):
-        spot = route[rng.integers(len(route))] + complex(*rng.normal(0, 0.7, 2))
-        free = room_at(obstacles, spot) > 0.3
-        if free and abs(spot - route[0]) > robot.radius + 0.8:
-            courtesy = rng.uniform(0.8, 2.0) if rng.random() < 0.8 else 0.2
-            heading = cmath.rect(1.0, rng.uniform(0, math.tau))
-            crowd.append((spot, heading, rng.uniform(0.4, 1.4), courtesy, 0.0))
-    return np.array(crowd, PERSON)

@@ -9,11 +9,13 @@ from numpy.random import Generator
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.sim.geometry import cast
 from navrisk_monitor.sim.jit import compiled
+from navrisk_monitor.sim.movers import extent
 from navrisk_monitor.sim.specs import Sensor
 
 CONE_RAYS = 7
 SIGHTINGS = 72  # points that a controller is given
 WOBBLE = 0.12  # rad/s; a jittery lidar's motor is uneven, so its scans shift even at rest
+_POST = 0.006  # m of radius
 _SPECULAR = 0.42  # the cosine of the incidence beyond which a flat wall returns no echo
 
 
@@ -57,6 +59,29 @@ def sweep_lidar(
         if luck > 1 - sensor.strays:
             distance = rng.uniform(sensor.range_min, min(ranges[beam], 4.0))
         readings[beam] = distance
+    for _ in range(rng.poisson(sensor.ghosts)):
+        beam = int(rng.random() * sensor.beams)
+        readings[beam : beam + 2] = rng.uniform(sensor.range_min, min(ranges[beam], 3.0) + 0.1)
+    for post in range(sensor.posts):
+        middle = (post + 0.4) / sensor.posts * sensor.beams
+        half = _POST / sensor.post_range / spacing
+        for beam in range(max(int(middle - half), 0), min(int(middle + half) + 1, sensor.beams)):
+            readings[beam] = sensor.post_range + rng.normal(0.0, sensor.noise + 0.003)
+
+
+@compiled
+def note_hidden(
+    sensor: Sensor, movers: Array, time: float, position: complex, yaw: float, readings: Array
+) -> None:
+    """Mark the movers that this scan could not show."""
+    origin = position + cmath.rect(sensor.offset, yaw)
+    for mover in movers:
+        offset, size = mover.position - origin, extent(mover)
+        angle = (cmath.phase(offset) - yaw - sensor.yaw + sensor.spread / 2) % math.tau
+        beam, distance = int(angle / sensor.spread * sensor.beams), abs(offset)
+        within = beam < sensor.beams and distance < sensor.range_max
+        if not (within and readings[max(beam - 2, 0) : beam + 3].max() > distance - size - 0.15):
+            mover.hidden_at = time
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Pose, Sample, Velocity
-from navrisk_monitor.sim import engine, people, sensors
+from navrisk_monitor.sim import engine, movers, sensors
 from navrisk_monitor.sim.episode import Episode, in_order
 from navrisk_monitor.sim.specs import OBSTACLE, SUBSTEPS, Scenario
 
@@ -57,7 +57,7 @@ class Simulation:
         if not (self._decided or self.finished):
             engine.decide(self._stage, self._robot, self._driver, self._rng)
             self._decided = True
-        return Velocity(complex(log['wish_speed']), float(log['wish_turn']))
+        return Velocity(complex(log['wish_speed'], log['wish_left']), float(log['wish_turn']))
 
     def step(self, command: Velocity | None = None, upstream: bool = False) -> list[Sample]:
         """Let 0.1 s pass under `command`, or the stack's own, and return what arrives in it.
@@ -67,12 +67,13 @@ class Simulation:
         if self.finished:
             return []
         wish = self.wish()
-        speed, turn = float((command or wish).linear.real), float((command or wish).angular)
+        linear, turn = complex((command or wish).linear), float((command or wish).angular)
         step, scans, odometries = (int(self._state[x]) for x in ('step', 'scans', 'odometries'))
         if command and not upstream:
             log = self._stage.steps[step]
-            log['wish_speed'], log['wish_turn'], log['published'] = speed, turn, True
-        engine.advance(self._stage, self._robot, self._sensor, self._rng, speed, turn)
+            log['wish_speed'], log['wish_left'] = linear.real, linear.imag
+            log['wish_turn'], log['published'] = turn, True
+        engine.advance(self._stage, self._robot, self._sensor, self._rng, linear, turn)
         self._decided = False
         part = self._episode(step, odometries, scans)
         streams = (self._on_the_way, *part.measurements(), part.commands(step), part.plans(step))
@@ -103,6 +104,7 @@ class Simulation:
             self.time,
             self.collided,
             bool(state['arrived']) and not self.collided,
+            float(state['mover_in_view']),
         )
 
 
@@ -118,15 +120,14 @@ def _stage(scenario: Scenario, robot: Any) -> engine.Stage:
     state = np.zeros(1, engine.STATE)
     state['position'], state['yaw'] = scenario.start
     state['speed_limit'], state['side'] = 1.0, 1.0 if scenario.seed % 2 else -1.0
-    crowd = scenario.people.copy()
-    legs = np.zeros(2 * len(crowd), OBSTACLE)
-    legs['radius'], legs['seen'] = people.LEG_RADIUS, True
+    crowd = scenario.movers.copy()
+    pieces = np.zeros(movers.PIECES * len(crowd), OBSTACLE)
     position, heading = complex(scenario.start.position), cmath.rect(1.0, scenario.start.yaw)
-    people.walk(crowd, legs, 0.0, 0.0, position, heading, robot)
+    movers.advance(crowd, pieces, 0.0, position, heading, robot, 0.0)
     scans = count * SUBSTEPS // sensor.every
     return engine.Stage(
         state,
-        np.concatenate([scenario.obstacles, legs], dtype=OBSTACLE),
+        np.concatenate([scenario.obstacles, pieces], dtype=OBSTACLE),
         crowd,
         np.array(scenario.route, np.complex128),
         np.array(scenario.detour, np.complex128),

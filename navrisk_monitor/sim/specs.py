@@ -12,9 +12,15 @@ from navrisk_monitor.core.samples import NO_POINTS, Array, Mount, Pose
 OBSTACLE = np.dtype(
     [('a', 'c16'), ('b', 'c16'), ('radius', 'f8'), ('mapped', '?'), ('seen', '?')], align=True
 )
-# A person gives way to the robot from `courtesy` metres, and stands for `rest` more seconds.
-PERSON = np.dtype(
-    [('position', 'c16'), ('heading', 'c16'), ('speed', 'f8'), ('courtesy', 'f8'), ('rest', 'f8')],
+# A mover is a person; or a box of `half` its length + j * half its width; or a disc, if `half` is
+# real. It gives way to the robot from `courtesy` metres, and stands for `rest` more seconds. With a
+# `cue`, it waits until the robot is that near the `meeting` point. With a `way` of 1 or -1, it goes
+# with or against the robot's route, `lane` metres to its left.
+MOVER = np.dtype(
+    [(name, 'c16') for name in ('position', 'heading', 'half', 'meeting')]
+    + [(name, 'f8') for name in ('speed', 'pace', 'courtesy', 'rest', 'rest_rate', 'cue', 'lane')]
+    + [(name, 'f8') for name in ('wander', 'stride', 'phase', 'hidden_at')]
+    + [('way', 'i8')],
     align=True,
 )
 CONTROLLERS = (
@@ -27,6 +33,7 @@ CONTROLLERS = (
     'person_follower',
     'gap_follower',
     'straight',
+    'omnidirectional',
 )
 (
     POTENTIAL_FIELD,
@@ -38,13 +45,14 @@ CONTROLLERS = (
     PERSON_FOLLOWER,
     GAP_FOLLOWER,
     STRAIGHT,
+    OMNIDIRECTIONAL,
 ) = range(len(CONTROLLERS))
 SUBSTEPS = 4
 SUBSTEP = 0.025  # s
 
 
 class Robot(NamedTuple):
-    """A differential drive. It is round with radius `front` if `half_width` is 0, else a box."""
+    """It is round with radius `front` if `half_width` is 0, else a box."""
 
     front: float = 0.22
     rear: float = 0.0
@@ -60,6 +68,7 @@ class Robot(NamedTuple):
     odometry_error: float = 0.0  # as a share of the motion
     slip: float = 0.0  # a further error of the odometry, as a share of each turn
     odometry_jitter: float = 0.0  # s by which its stamps are off
+    curvature: float = 0.0  # 1/m at most, if it steers as a car does
 
     @property
     def radius(self) -> float:
@@ -89,6 +98,9 @@ class Sensor(NamedTuple):
     weakness: float = 0.0  # a return is lost where cos(incidence) / range is under this
     latency: float = 0.0  # s, which the stamps do not show
     jitter: float = 0.0  # s by which a scan is out of step with the odometry, seen in turns
+    posts: int = 0  # of the robot's own, which it sees
+    post_range: float = 0.1
+    ghosts: float = 0.0  # a scan, each two beams wide, as sunlight makes them
 
 
 class Driver(NamedTuple):
@@ -111,6 +123,7 @@ class Driver(NamedTuple):
     guard_time: float = 0.0  # s of Collision Monitor's approach; 0 for none
     guard_margin: float = 0.0
     wait: float = 0.0  # s before it sets off
+    facing: float = 1.0  # how readily an omnidirectional robot turns to where it goes
 
 
 class Scenario(NamedTuple):
@@ -122,7 +135,7 @@ class Scenario(NamedTuple):
     robot: Robot = Robot()
     sensor: Sensor = Sensor()
     driver: Driver = Driver()
-    people: Array = np.zeros(0, PERSON)
+    movers: Array = np.zeros(0, MOVER)
     detour: Array = NO_POINTS  # takes over at its first point, once unmapped things are in sight
     duration: float = 30.0
     seed: int = 0

@@ -47,7 +47,7 @@ def wish(
     driver: Driver,
     robot: Robot,
     route: Array,
-    people: Array,
+    movers: Array,
     points: Array,
     state: Any,
     rng: Generator,
@@ -59,7 +59,7 @@ def wish(
         return top, 0.0
     if state.time < state.recovery_until:
         return state.recovery_speed, state.recovery_turn
-    moving = abs(state.speed) > 0.015 or abs(state.turn) > 0.2
+    moving = abs(state.speed) + abs(state.left) > 0.015 or abs(state.turn) > 0.2
     state.stuck = 0.0 if moving or kind == specs.PERSON_FOLLOWER else state.stuck + 0.1
     if state.stuck > _STUCK:
         return _recover(driver, state)
@@ -68,7 +68,7 @@ def wish(
     elif kind == specs.WALL_FOLLOWER:
         twist = controllers.wall_follower(driver, points, state.side)
     elif kind == specs.PERSON_FOLLOWER:
-        leader = (people[0].position - state.position) * cmath.rect(1.0, -state.yaw)
+        leader = (movers[0].position - state.position) * cmath.rect(1.0, -state.yaw)
         twist = controllers.person_follower(driver, leader)
     else:
         return _follow(driver, robot, route, points, state, top, rng)
@@ -106,6 +106,8 @@ def _follow(
         return controllers.dynamic_window(driver, robot, points, carrot, speed, state)
     if kind == specs.PURE_PURSUIT:
         return controllers.pure_pursuit(driver, points, carrot, speed)
+    if kind == specs.OMNIDIRECTIONAL:
+        return controllers.omnidirectional(driver, points, carrot, speed, state)
     if kind == specs.JOYSTICK:
         return controllers.joystick(driver, robot, points, carrot, speed, state, rng)
     return controllers.gap_follower(driver, points, carrot, speed, state)
@@ -120,6 +122,18 @@ def _recover(driver: Driver, state: Any) -> Twist:
     state.recovery_turn = 0.0 if backing else state.side * min(driver.turn_rate, 1.0)
     state.recovery_until = state.time + 1.5
     return state.recovery_speed, state.recovery_turn
+
+
+@compiled
+def steerable(driver: Driver, robot: Robot, twist: Twist) -> Twist:
+    """A car has to roll in order to turn."""
+    speed, turn = twist
+    if not robot.curvature:
+        return twist
+    if speed >= 0:
+        speed = max(speed, min(abs(turn) / robot.curvature, 0.3 * driver.speed))
+    sharpest = robot.curvature * abs(speed)
+    return speed, clamp(turn, -sharpest, sharpest)
 
 
 @compiled

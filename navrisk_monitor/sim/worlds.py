@@ -137,7 +137,7 @@ def furniture(rng: Generator, centre: complex, scale: float, mapped: bool) -> li
 
 
 def _scale(rng: Generator, radius: float) -> float:
-    return float(np.clip((radius / 0.22) ** 0.6 * rng.uniform(0.8, 1.3), 0.3, 1.8))
+    return float(np.clip((radius / 0.22) ** 0.6 * rng.uniform(0.8, 1.3), 0.3, 3.0))
 
 
 def _doorway(rng: Generator, a: complex, b: complex, radius: float) -> list[Piece]:

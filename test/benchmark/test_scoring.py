@@ -9,6 +9,7 @@ from navrisk_monitor.core.decision.hold import Hold
 from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.core.samples import Pose, Velocity
 from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.scene import Track as Mover
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring import metrics, rules, thresholds
@@ -82,5 +83,15 @@ def test_each_rule_measures_what_it_says():
     wall = 1.22 + 1j * np.linspace(-1, 1, 201)
     scene = Scene(0.0, Pose(), Circle(0.22), wall, Velocity(0.5 + 0j), Velocity(0.5 + 0j, 2.0))
     scores = dict(zip(rules.SETTINGS, -rules.all_scores(scene), strict=True))
-    assert [scores[rule, 0.0, 1] for rule in rules.RULES] == pytest.approx([1, 2, 2, 60], abs=0.01)
+    assert [scores[rule, 0.0, 1] for rule in rules.RULES] == pytest.approx(
+        [1, 2, 2, 60, 60], abs=0.01
+    )
+    crossing = Mover(np.array([1.22 - 2j]), 1.22 - 2j, 1j, 0.1, 1.0)
+    scene = Scene(
+        0.0, Pose(), Circle(0.22), crossing.points, Velocity(0.5 + 0j), tracks=(crossing,)
+    )
+    moving = dict(zip(rules.SETTINGS, -rules.all_scores(scene), strict=True))
+    assert (moving['arc_measured', 0.0, 1], moving['tracker', 0.0, 1]) == pytest.approx(
+        (60, 2), abs=0.03
+    )
     assert scores['arc_measured', 0.05, 1] == pytest.approx(1.9, abs=0.01)

@@ -5,21 +5,25 @@ import math
 
 import numpy as np
 import pytest
-from drives import Drive, first_alarm, levels, model
+from drives import BIG_ROOM, BOX, Drive, first_alarm, is_warned, levels, model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from navrisk_monitor.bags.decoding import RANGE, SCAN
+from navrisk_monitor.bags.decoding import CLOUD, RANGE, SCAN
 from navrisk_monitor.bags.writer import message_factory
 from navrisk_monitor.core.geometry.footprint import Circle
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.samples import Mount, Odom, Plan, Pose
+from navrisk_monitor.core.samples import Cloud, Mount, Odom, Plan, Pose
 from navrisk_monitor.core.verdict import Level, Reason
 from navrisk_monitor.sensing.adapter import MessageAdapter
+from navrisk_monitor.sensing.clouds import cloud_of
 from navrisk_monitor.sensing.kinds import BY_TYPE
+from navrisk_monitor.sensing.messages import stamp_of
+from navrisk_monitor.sensing.transforms import Transforms
 from navrisk_monitor.sim.episode import in_order
 from navrisk_monitor.sim.messages import Messages
+from navrisk_monitor.sim.worlds import disc
 
 messages = Messages(message_factory())
 MOUNT = Mount(0.1, 0.0, math.pi / 2, True)
@@ -44,7 +48,7 @@ class Rig(MessageAdapter):
         return self._verdict(self.monitor.tick(now))
 
     def next_scene(self, drive, now):
-        scan = messages.scan(drive.scans(mount=MOUNT)[-1])
+        scan = messages.scan(drive.scans(mount=MOUNT)[-1]._replace(stamp=100 + now))
         scan.header.frame_id = 'laser'
         self.on_scan('scan', scan, now)
         return self.scene
@@ -88,7 +92,9 @@ def test_the_mounting_is_found_through_a_chain_of_frames(frame, static):
     adapter.on_tf(link('/base_link', 'mast', Mount(0.1, 0.05, math.pi / 2)), 0.0, static)
     adapter.on_tf(link('mast', '/laser', Mount(-0.05, 0.0, 0.0, True)), 0.0, static)
     assert_warns_in_time(drive_through(adapter, frame))
-    assert not adapter.needs_tf(adapter.now)
+    assert adapter.needs_tf(adapter.now) != static
+    assert adapter.wants_tf(b'base_link mast', adapter.now) != static
+    assert not adapter.wants_tf(b'base_link wheel', adapter.now)
 
 
 def test_without_a_transform_it_is_stale_and_names_the_frame_and_the_parameter():
@@ -138,7 +144,6 @@ def test_nav2s_footprint_is_taken_back_to_the_base_frame():
     adapter, drive = turned_adapter(robot_radius=0)
     corners = np.array([0.5 + 0.2j, -0.2 + 0.2j, -0.2 - 0.2j, 0.5 - 0.2j])
     for time in (0.2, 0.4):
-        assert adapter.needs_footprint
         adapter.on_footprint(messages.footprint(100 + time, drive.pose(time).outward(corners)), 0.5)
     assert adapter.next_scene(drive, 0.51).footprint.outline == pytest.approx(corners, abs=1e-5)
 
@@ -161,8 +166,110 @@ def test_a_plan_is_read_in_its_own_frame(frame):
     path = messages.path(Plan(100.45, robot.outward(np.linspace(0, 1j, 21))))
     path.header.frame_id = frame
     adapter.on_plan(path, 0.46)
-    assert adapter.next_scene(drive, 0.461).plan[-1] == pytest.approx(1j, abs=0.03)
+    assert adapter.next_scene(drive, 0.5).plan[-1] == pytest.approx(
+        drive.pose(0.5).inward(drive.pose(0.45).outward(1j)), abs=0.03
+    )
     assert adapter.needs_tf(adapter.now) == (frame == 'map')
+
+
+def test_nav2s_footprint_is_followed_as_a_shelf_is_lifted():
+    adapter, drive = Rig(robot_radius=0), Drive(BIG_ROOM + disc(3 + 0.5j, 0.05), seconds=4.7)
+    adapter.on_tf(link('base_link', 'laser', MOUNT), 0.0, True)
+
+    def with_footprint(odom):
+        time, half = stamp_of(odom) - 100, (0.3 + 0.25j, 0.6 + 0.6j)
+        corner = half[time > 1.5]
+        corners = np.array([corner, -corner.conjugate(), -corner, corner.conjugate()])
+        if round(time * 20) % 5 == 1:
+            polygon = messages.footprint(
+                100 + time - 0.05, drive.pose(time - 0.05).outward(corners)
+            )
+            adapter.on_footprint(polygon, time)
+        return odom
+
+    verdicts = drive_through(adapter, drive=drive, edit=with_footprint)
+    assert adapter.scene.footprint.radius == pytest.approx(0.6 * 2**0.5, abs=0.01)
+    assert is_warned(verdicts, drive) and verdicts[-1].level is Level.ERROR
+
+
+def test_the_size_parameters_are_live():
+    adapter, drive = turned_adapter()
+    for change, radius in (({'robot_radius': 0.4}, 0.4), ({'footprint': BOX}, 0.29**0.5)):
+        adapter.monitor.configure(adapter.monitor.parameters.updated(change))
+        assert adapter.next_scene(drive, adapter.now + 0.1).footprint.radius == pytest.approx(
+            radius
+        )
+        adapter.now += 0.1
+
+
+@pytest.mark.parametrize('turning', [(1.0, 1.01), (0.5, 2.5), (0.0, 6.0)])
+def test_a_lidar_on_a_joint_is_followed(turning):
+    def mount(time):
+        return Mount(0.1, 0.0, float(np.interp(time, turning, (0.0, 1.5))))
+
+    adapter, drive, verdicts = Rig(), Drive(), []
+    for index, odom in enumerate(drive.odometry()):
+        joint = messages.mounts(100 + odom.time, {'scan': mount(odom.time)})
+        adapter.on_tf(joint, odom.time, False)
+        adapter.on_odometry(messages.odometry(odom), odom.time)
+        if index % 2 and odom.time > 0.2:
+            time = odom.time - 0.08
+            scan = scan_at(drive, time, mount(time))
+            verdicts.append(adapter.on_scan('scan', messages.scan(scan), odom.time))
+    assert levels(verdicts, end=3) == {Level.OK}
+    assert is_warned(verdicts, drive)
+    assert abs(verdicts[-1].threat_bearing) < 0.15
+
+
+def scan_at(drive, time, mount):
+    still = Drive(drive.world, seconds=0.1)
+    still.pose = lambda _: drive.pose(time)
+    return still.scans(mount=mount)[0]._replace(stamp=100 + time)
+
+
+@given(st.floats(-3.1, 3.1), st.floats(-1.5708, 1.5708), st.floats(-3.1, 3.1))
+def test_any_mounting_comes_through_tf_unchanged(roll, pitch, yaw):
+    mount, transforms = Mount.at(0.1, -0.2, 0.5, roll, pitch, yaw), Transforms()
+    transforms.add(link('base_link', 'camera', mount).transforms[0])
+    found = transforms.mount('base_link', 'camera')
+    assert found.rotation() == pytest.approx(mount.rotation(), abs=1e-5)
+    assert (found.x, found.y, found.z) == pytest.approx((0.1, -0.2, 0.5))
+
+
+@pytest.mark.parametrize(('kind', 'big'), [('f4', False), ('f4', True), ('f8', False)])
+def test_a_cloud_is_read_whatever_its_layout(kind, big):
+    points = np.random.default_rng(0).normal(size=(4, 6, 3)).astype('f4')
+    size, number = int(kind[1]), '>' + kind if big else kind
+    table = np.zeros(
+        (4, 7), [('rgb', 'u4'), ('z', number), ('x', number), ('y', number), ('n', 'u1')]
+    )
+    table['x'][:, :6], table['y'][:, :6], table['z'][:, :6] = points.transpose(2, 0, 1)
+    message = messages.cloud(Cloud(0.0, 'points', points[0]))
+    message.height, message.width, message.is_bigendian = 4, 6, big
+    message.point_step, message.row_step = table.itemsize, 7 * table.itemsize
+    message.data = table.view(np.uint8).ravel()
+    for field, place in zip(message.fields, (1, 2, 0), strict=True):
+        field.offset, field.datatype = 4 + place * size, 7 if size == 4 else 8
+    assert np.array_equal(
+        cloud_of(message, 'points', Mount(), 0.0, '').points, points.reshape(-1, 3)
+    )
+
+
+@pytest.mark.parametrize(
+    ('damage', 'cause'),
+    [({'width': 99}, 'shorter'), ({'fields': []}, 'x, y and z'), ({'height': 10**6}, 'limit')],
+)
+def test_a_cloud_that_cannot_be_read_is_named(damage, cause):
+    adapter = Rig(
+        scan_topics=[], cloud_topics=['points'], sensor_mounts=['points_link 0 0 1 0 0 0']
+    )
+    for odom in Drive(seconds=0.5).odometry(10):
+        adapter.on_odometry(messages.odometry(odom), odom.time)
+        message = messages.cloud(Cloud(odom.time, 'points', np.ones((10, 3), 'f4')))
+        adapter.on_reading(
+            BY_TYPE[CLOUD], 'points', dataclasses.replace(message, **damage), odom.time
+        )
+    assert cause in adapter.tick(0.5).message
 
 
 def numeric_fields(message):

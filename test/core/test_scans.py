@@ -118,7 +118,7 @@ def test_a_leg_that_stands_near_at_the_start_is_not_taken_for_a_post():
 
 
 def test_declared_self_hits_are_ignored_from_the_first_scan():
-    drive = Drive(BIG_ROOM, seconds=2)
+    drive = Drive(BIG_ROOM, 0.2, seconds=2)
     scans = edited(drive.scans(), fill(0.24, lambda degrees: np.abs(degrees - 30) < 4))
     assert Level.ERROR in levels(judge(drive.odometry(), scans), start=0)
     verdicts = judge(drive.odometry(), scans, self_hits=['/scan 0.4 0.65 0.3'])

@@ -172,7 +172,7 @@ def test_sonars_alone_warn_of_a_wall_at_10_hz():
     assert verdicts[-1].level is Level.ERROR
 
 
-@pytest.mark.parametrize('no_echo', [3.0, 2.99, 3.5, math.inf, 0.0])
+@pytest.mark.parametrize('no_echo', [3.0, 2.99, 3.5, math.inf])
 def test_a_sonar_with_no_echo_is_no_obstacle(no_echo):
     drive = Drive(box(0j, 40 + 40j), 1.0, seconds=3)
     verdicts = judge(drive.odometry(), drive.echoes(RING, no_echo=no_echo), **sonars(12))

@@ -135,7 +135,8 @@ def test_markers_show_the_threat_and_a_pause_silences_it_for_a_while(rig):
 
     rig.until(lambda: shown() and shown()['reason'].text.startswith('ERROR'))
     markers = shown()
-    assert {x.action for x in markers.values()} == {Marker.ADD}
+    drawn = {name for name, x in markers.items() if x.action == Marker.ADD}
+    assert drawn == {'footprint', 'path', 'threats', 'reason'}
     assert markers['path'].color.r > markers['path'].color.g
     assert min(x.x for x in markers['threats'].points) > max(
         x.x for x in markers['footprint'].points

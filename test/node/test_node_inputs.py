@@ -34,10 +34,10 @@ def test_standard_robot_needs_no_parameter(rig):
 
     rig.playback.send = send
     rig.ok(lambda alert: 'robot_radius' not in alert.message)
-    rig.until(lambda: not rig.subscribers(topic))
+    assert rig.subscribers(topic)  # it may change
 
 
-def test_tf_is_left_once_the_mounting_is_known_and_rejoined_for_odometry(rig):
+def test_a_mounting_may_come_on_tf_and_is_followed_there(rig):
     rig.start(SIZE_ONLY)
     rig.play(parked())
     assert 'scan_link' in rig.stale('no_mounting').message
@@ -50,8 +50,17 @@ def test_tf_is_left_once_the_mounting_is_known_and_rejoined_for_odometry(rig):
 
     rig.playback.send = send
     rig.ok()
-    rig.until(lambda: not rig.subscribers('tf'))
+    rig.playback.play(0.5)
+    assert rig.subscribers('tf')
 
+
+def test_tf_is_left_while_it_is_of_no_use_and_rejoined_for_odometry(rig):
+    rig.latch_mounts(parked())
+    rig.start(SIZE_ONLY)
+    rig.play(parked())
+    rig.ok()
+    rig.until(lambda: not rig.subscribers('tf'))
+    messages = rig.robot.messages
     rig.playback.send = lambda sample: (
         rig.robot.publish('tf', messages.odometry_transform(sample))
         if isinstance(sample, Odom)

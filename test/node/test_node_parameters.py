@@ -88,7 +88,8 @@ def test_only_valid_changes_of_live_parameters_are_taken(rig):
     rig.play(driving())
     rig.ok()
     for name, value in (
-        ('robot_radius', 0.3),
+        ('odom_topic', 'other'),
+        ('footprint', '[[0, 0]]'),
         ('use_sim_time', True),
         ('reaction_time', -1.0),
         ('reaction_time', 99),
@@ -100,6 +101,7 @@ def test_only_valid_changes_of_live_parameters_are_taken(rig):
         assert not result.successful
         assert name in result.reason
     assert rig.parameter('reaction_time') == Parameters().reaction_time
+    assert change(rig, 'robot_radius', 0.3).successful
     assert change(rig, 'hold_time', 1).successful
     assert rig.parameter('hold_time') == 1
 

@@ -36,7 +36,7 @@ def tour():
     scenario = next(x for x in (draw(seed, mix) for seed in range(99)) if x.world == 'rooms')
     driver = scenario.driver._replace(speed=0.3, size=0.22, stall_rate=0.0, foresight=2.0)
     sensor = Sensor(noise=0.005, offset=0.1, yaw=2.0)
-    quiet = scenario._replace(robot=Robot(), people=scenario.people[:0], padding=0.0, duration=40.0)
+    quiet = scenario._replace(robot=Robot(), movers=scenario.movers[:0], padding=0.0, duration=40.0)
     return Simulation(quiet._replace(driver=driver, sensor=sensor)).run()
 
 

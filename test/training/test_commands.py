@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from navrisk_monitor.api import Level, replay
+from navrisk_monitor.core.forecast.features import NAMES
 from navrisk_monitor.core.forecast.model import SCORE, Model
 from navrisk_monitor.parameter_file import read_parameter_file
 from navrisk_monitor.proof.bounds import forward
@@ -33,7 +34,7 @@ def test_a_seed_remakes_a_model_that_warns_of_a_wall(tmp_path, navrisk, bags):
     one, again = tmp_path / 'a/model.onnx', tmp_path / 'b/model.onnx'
     assert navrisk('train', *SMALL, '--out', one, '-j', 1)[0] == 0
     assert navrisk('train', *SMALL, '--out', again, '-j', 2)[0] == 0
-    probe = np.zeros((1, len(Model().metadata.features)), np.float32)
+    probe = np.zeros((1, len(NAMES)), np.float32)
     assert Model(one).probabilities(probe) == pytest.approx(
         Model(again).probabilities(probe), abs=1e-3
     )

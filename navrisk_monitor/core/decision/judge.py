@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 
 from navrisk_monitor.core.decision import checks
-from navrisk_monitor.core.decision.checks import deviation
+from navrisk_monitor.core.decision.checks import blind_motion, deviation
 from navrisk_monitor.core.decision.levels import Scores, Thresholds
 from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.forecast.model import KINDS
@@ -32,7 +32,9 @@ def judge(
     chances = collision, near_miss, max(straying, deviation.chance(outlook, parameters))
     floor, checked = checks.worst(forecast, parameters)
     harmless = outlook.threat.point is None or _draws_away(outlook)
-    scores = Scores(*((0.0, 0.0) if harmless else (forecast.score, forecast.imminence)), floor)
+    # A model outside its range may warn, and stops no robot.
+    imminence = 0.0 if harmless or forecast.unsure else forecast.imminence
+    scores = Scores(0.0 if harmless else forecast.score, imminence, floor)
     warning, imminent = scores.risks(thresholds)
     risk = max(warning, imminent, floor)
     if risk < WARN_RISK:
@@ -44,27 +46,26 @@ def judge(
     else:
         weighed = [costs[kind] * chance for kind, chance in zip(KINDS, chances, strict=True)]
         reason = _REASONS[weighed.index(max(weighed))]
-    place = _place(outlook, reason)
-    return Verdict(
-        now, level_of(risk), reason, risk, *chances, forecast.uncertainty, *place
-    ), scores
+    distance, bearing, speed = _threat(outlook, reason, parameters)
+    numbers = *chances, forecast.uncertainty, distance, bearing
+    return Verdict(now, level_of(risk), reason, risk, *numbers, threat_speed=speed), scores
 
 
-def _place(outlook: Outlook, reason: Reason) -> tuple[float, float]:
-    """The threat's distance and bearing."""
+def _threat(outlook: Outlook, reason: Reason, parameters: Parameters) -> tuple[float, float, float]:
+    """Its distance, bearing and speed."""
     threat = outlook.threat
     if reason is Reason.BLIND_MOTION:
-        return math.nan, cmath.phase(outlook.heading)
+        return math.nan, cmath.phase(blind_motion.unseen(outlook, parameters).mean()), math.nan
     if threat.point is None:
-        return math.nan, math.nan
-    return max(threat.distance, 0.0), cmath.phase(threat.point)
+        return math.nan, math.nan, math.nan
+    return max(threat.distance, 0.0), cmath.phase(threat.point), abs(threat.velocity)
 
 
 def _draws_away(outlook: Outlook) -> bool:
     """Whether it is close to something now, and clear of everything for the 2 s after."""
-    clearances = outlook.rollouts.clearances
+    clearances = outlook.clearances
     now = clearances[0, 0]
-    if now > _CLOSE or outlook.mover.belief > 0.3:
+    if now > _CLOSE or outlook.scene.tracks:
         return False
     ahead = clearances[: COMMANDED + 1, 1:TWO_SECONDS]
     return bool((ahead > now + _PARTING_SPEED * TIMES[1:TWO_SECONDS]).all())

@@ -40,11 +40,11 @@ class Forecaster:
         """Let the next score stand by itself."""
         self._smoothing = Smoothing()
 
-    def update(self, scene: Scene) -> Forecast:
-        """Take the next scene."""
+    def update(self, scene: Scene, horizon: float) -> Forecast:
+        """Take the next scene. The rollouts last for `horizon` seconds at least."""
         if scene.run != self._run:
             self._run, self._window = scene.run, Window()
-        outlook = look_out(scene, self._window)
+        outlook = look_out(scene, self._window, horizon)
         features = describe(outlook)
         uncertainty = self._model.uncertainty(features)
         if not scene.is_active():

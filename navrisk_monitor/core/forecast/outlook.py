@@ -2,19 +2,16 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from navrisk_monitor.core.forecast.threat import Threat, find_threat
 from navrisk_monitor.core.forecast.window import Step, Window
-from navrisk_monitor.core.geometry.footprint import FAR
 from navrisk_monitor.core.geometry.rollouts import (
+    COMMANDED,
     EXPECTED,
-    TIMES,
+    MEASURED,
     Rollouts,
     roll_out,
     time_to_contact,
 )
-from navrisk_monitor.core.perception import movers
 from navrisk_monitor.core.samples import Array, Velocity
 from navrisk_monitor.core.scene import Scene
 
@@ -28,28 +25,29 @@ class Outlook(NamedTuple):
     scene: Scene
     heading: complex
     rollouts: Rollouts
+    clearances: Array  # as [path, TIMES]
+    passing: Array  # the same, from movers alone
     time_to_contact: float  # s, on the measured velocity
     commanded_time_to_contact: float
     threat: Threat
     overlap: float  # m, at most 0: a padded or guessed footprint may already reach into a wall
-    mover: movers.Mover
-    passing: Array  # the clearances from the mover along the expected path
     step: Step
     past: list[Step]  # for each of LAGS
     unrest: tuple[float, float]
 
 
-def look_out(scene: Scene, window: Window) -> Outlook:
+def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
     """Roll the scene forward, and keep it in the window for those that follow."""
     window.expire(scene.time)
     past = [window.before(scene.time, lag) for lag in LAGS]
     wanted, heading = scene.command or scene.velocity, scene.heading()
-    distances = np.abs(scene.points)
-    near = scene.points[distances < movers.REACH]
-    change, mover = _changes(scene, wanted, near, past[1])
-    rolled = roll_out(scene, heading, change, distances)
-    measured, commanded, expected = rolled.clearances[: EXPECTED + 1].tolist()
-    contact = time_to_contact(measured), time_to_contact(commanded)
+    before = past[1].wanted if past[1] else wanted
+    change = Velocity(wanted.linear - before.linear, wanted.angular - before.angular)
+    rolled = roll_out(scene, heading, change, horizon)
+    clearances, passing = rolled.marked(rolled.clearances), rolled.marked(rolled.moving)
+    measured, expected = clearances[MEASURED].tolist(), clearances[EXPECTED].tolist()
+    times = rolled.grid.times.tolist()
+    contact = [time_to_contact(x, times) for x in rolled.clearances[: COMMANDED + 1].tolist()]
     overlap = min(0.0, measured[0] - 0.01)
     summary = {
         'speed': abs(scene.velocity.linear),
@@ -60,19 +58,21 @@ def look_out(scene: Scene, window: Window) -> Outlook:
         'expected_far_clearance': squash(min(expected[1:11]) - overlap),
         'measured_urgency': 1 / (0.5 + contact[0]),
         'commanded_urgency': 1 / (0.5 + contact[1]),
+        'mover_clearance': squash(min(passing[EXPECTED, 1:11].tolist())),
     }
     turns = {'turn': scene.velocity.angular, 'wanted_turn': wanted.angular}
-    step, unrest = Step(scene.time, scene.pose, near, wanted, turns, summary), window.unrest(wanted)
+    step, unrest = Step(scene.time, wanted, turns, summary), window.unrest(wanted)
     window.push(step)
     return Outlook(
         scene,
         heading,
         rolled,
-        *contact,
+        clearances,
+        passing,
+        contact[0],
+        contact[1],
         find_threat(scene, rolled, measured, expected, heading),
         overlap,
-        mover,
-        _passing(scene, rolled, mover),
         step,
         [before or step for before in past],
         unrest,
@@ -82,25 +82,3 @@ def look_out(scene: Scene, window: Window) -> Outlook:
 def squash(clearance: Any) -> Any:
     """Distances as numbers from -1 to 1."""
     return clearance / (abs(clearance) + _KNEE)
-
-
-def _changes(
-    scene: Scene, wanted: Velocity, near: Array, before: Step | None
-) -> tuple[Velocity, movers.Mover]:
-    """How the robot's wish and its surroundings have changed."""
-    if before is None:
-        return Velocity(), movers.Mover()
-    change = Velocity(wanted.linear - before.wanted.linear, wanted.angular - before.wanted.angular)
-    if not scene.has_lidar:
-        return change, movers.Mover()
-    earlier = scene.pose.inverse().then(before.pose).outward(before.points)
-    return change, movers.find_mover(near, earlier, scene.time - before.time)
-
-
-def _passing(scene: Scene, rolled: Rollouts, mover: movers.Mover) -> Array:
-    if not mover.belief:
-        return np.full(len(TIMES), FAR)
-    positions = rolled.positions[EXPECTED] - mover.velocity * TIMES
-    sweep = scene.footprint.sweep(positions, rolled.yaws[EXPECTED], mover.points)
-    clearances: Array = np.minimum(sweep.min(0), FAR)
-    return clearances

@@ -4,6 +4,8 @@ import cmath
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from navrisk_monitor.core.geometry.rollouts import EXPECTED, MEASURED, TIMES, Rollouts
 from navrisk_monitor.core.scene import Scene
 
@@ -15,8 +17,9 @@ class Threat(NamedTuple):
 
     point: complex | None = None
     distance: float = math.nan  # m from the footprint; negative inside it
-    step: int = len(TIMES) - 1  # when it is met
+    mark: int = len(TIMES) - 1  # the first of TIMES by which it is met
     offset: complex = 0j  # from the robot just before then, along and across its travel
+    velocity: complex = 0j
 
     @property
     def side(self) -> float:
@@ -27,19 +30,26 @@ class Threat(NamedTuple):
 def find_threat(
     scene: Scene, rolled: Rollouts, measured: list[float], expected: list[float], heading: complex
 ) -> Threat:
-    """Nearer moments count more. The lists are those two paths' clearances."""
+    """Nearer moments count more. The lists are those two paths' clearances for TIMES."""
     path, clearances = EXPECTED, expected
     if min(measured[:8]) < min(0.0, *expected[:8]):
         path, clearances = MEASURED, measured
     floor = min(0.0, clearances[0] - 0.02)
-    costs = [max(c, floor) + 0.002 * step**1.5 for step, c in enumerate(clearances)]
-    step = costs.index(min(costs[1:]), 1)
-    index = rolled.sweep[:, path * len(TIMES) + step].argmin()
-    point = complex(rolled.points[index])
+    costs = [max(c, floor) + 0.002 * mark**1.5 for mark, c in enumerate(clearances)]
+    mark = costs.index(min(costs[1:]), 1)
+    first, times = int(rolled.grid.starts[mark]), rolled.grid.times
+    last = int(rolled.grid.marks[mark])
+    if mark == len(TIMES) - 1:
+        last = len(times) - 1  # weak brakes make the rollouts longer
+    step = first + int(np.maximum(rolled.clearances[path, first : last + 1], floor).argmin())
+    index = int(rolled.sweep[:, path * len(times) + step].argmin())
+    point, mover = complex(rolled.points[index]), index - len(rolled.points)
     if abs(point) > _NOWHERE:
         return Threat()
+    velocity = complex(rolled.velocities[mover]) if -mover <= len(rolled.velocities) else 0j
     distance = max(float(rolled.sweep[index, 0]), abs(point) - scene.footprint.radius)
     # Seen from the step before, as the footprint has not yet run over it there.
     turned = heading * cmath.rect(1.0, rolled.yaws[path, step - 1])
-    offset = (point - complex(rolled.positions[path, step - 1])) / turned
-    return Threat(point, distance, step, offset)
+    then = point + velocity * float(times[step - 1])
+    offset = (then - complex(rolled.positions[path, step - 1])) / turned
+    return Threat(point, distance, mark, offset, velocity)

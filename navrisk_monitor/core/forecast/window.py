@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from navrisk_monitor.core.samples import Array, Pose, Velocity
+from navrisk_monitor.core.samples import Velocity
 
 STEPS = 10
 STEP = 0.1  # s
@@ -14,8 +14,6 @@ class Step(NamedTuple):
     """What is kept of a scene."""
 
     time: float
-    pose: Pose
-    points: Array  # the near ones, in that moment's base frame
     wanted: Velocity
     turns: dict[str, float]  # features that are mirrored with the threat's side
     summary: dict[str, float]  # and those that are not

@@ -6,13 +6,15 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.samples import Array, Velocity
 from navrisk_monitor.errors import ParameterError
 
 CAUTIOUS_RADIUS = 0.5  # m, for a robot whose size nobody gave
 FAR = 1.2  # m; a sweep need not tell greater clearances apart
 MAX_CORNERS = 256
 _GRID_CELLS = 384
+_LONGEST_STEP = 0.3  # m
+_RIM_POINTS = 28
 
 
 class Footprint(ABC):
@@ -21,6 +23,22 @@ class Footprint(ABC):
     outline: Array  # its corners, or points around a circle
     radius: float  # of the circle around it, about the base frame
     inner_radius: float
+    swing: float  # m/s at which its outline can close in on something, for each rad/s
+    thickness: float  # m that it may step without passing over something
+    rim: Array  # points all along its outline
+
+    def pace(self, velocity: Velocity) -> float:
+        """The most in m/s at which its outline advances."""
+        return abs(velocity.linear) + abs(velocity.angular) * self.swing
+
+    def reach_from(self, origin: complex, directions: Array) -> Array:
+        """How far from a point each direction last crosses the outline; 0 if it never does."""
+        starts = (self.outline - origin) * directions.conj()[:, None]
+        ends = np.roll(starts, -1, axis=1)
+        crosses = (starts.imag < 0) != (ends.imag < 0)
+        shares = starts.imag / np.where(crosses, starts.imag - ends.imag, 1.0)
+        reach: Array = ((starts.real + shares * (ends.real - starts.real)) * crosses).max(1)
+        return np.maximum(reach, 0.0)
 
     @abstractmethod
     def clearance(self, points: Array) -> Array:
@@ -28,7 +46,7 @@ class Footprint(ABC):
 
     @abstractmethod
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
-        """Clearances as [point, pose], with the robot at each of the poses."""
+        """Clearances as [point, pose]. `points` are a column, or have a place for each pose."""
 
 
 class Circle(Footprint):
@@ -37,13 +55,14 @@ class Circle(Footprint):
     def __init__(self, radius: float) -> None:
         self.radius = self.inner_radius = radius
         self.outline = radius * np.exp(1j * np.linspace(0, 2 * np.pi, 32, endpoint=False))
+        self.swing, self.thickness, self.rim = 0.0, min(radius, _LONGEST_STEP), self.outline
 
     def clearance(self, points: Array) -> Array:
         distances: Array = np.abs(points) - self.radius
         return distances
 
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
-        return self.clearance(points.astype(np.complex64)[:, None] - positions.astype(np.complex64))
+        return self.clearance(points.astype(np.complex64) - positions.astype(np.complex64))
 
 
 class Polygon(Footprint):
@@ -53,6 +72,15 @@ class Polygon(Footprint):
         self.outline = corners
         self.radius = float(np.abs(corners).max())
         self.inner_radius = max(0.0, -float(self.clearance(np.zeros(1, complex))[0]))
+        edges = np.roll(corners, -1) - corners
+        lengths = np.append(0.0, np.abs(edges).cumsum())
+        # An edge closes in as fast as its far end lies along it from the foot of the centre.
+        along = (np.array([corners, corners + edges]) * (edges / np.abs(edges)).conj()).real
+        self.swing = max(float(np.abs(along).max()), self.radius - self.inner_radius)
+        self.thickness = min(2 * _area(corners) / lengths[-1], _LONGEST_STEP)
+        even = np.linspace(0, lengths[-1], _RIM_POINTS, endpoint=False)
+        between = np.interp(even, lengths, np.append(corners, corners[0]))
+        self.rim = np.append(between, corners[:: 1 + len(corners) // _RIM_POINTS])
         # A table makes a sweep cost the same for any outline. It is good to half a cell.
         self._half = self.radius + FAR
         self._scale = (_GRID_CELLS - 1) / (2 * self._half)
@@ -73,7 +101,7 @@ class Polygon(Footprint):
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
         turns = np.exp(-1j * yaws) * self._scale
         shifts = (self._half * self._scale + 0.5) * (1 + 1j) - positions * turns
-        cells = points.astype(np.complex64)[:, None] * turns.astype(np.complex64)
+        cells = points.astype(np.complex64) * turns.astype(np.complex64)
         cells += shifts.astype(np.complex64)
         pairs = cells.view(np.float32)
         indices = pairs.clip(0, _GRID_CELLS - 1, out=pairs).astype(np.int32)
@@ -122,5 +150,8 @@ def _outline(corners: Array) -> Array | None:
     corners = corners[corners != np.roll(corners, 1)]
     if not 3 <= len(corners) <= MAX_CORNERS or not np.all(np.abs(corners) <= 5.0):
         return None
-    area = abs((corners.conj() * np.roll(corners, -1)).imag.sum()) / 2
-    return corners if area > math.pi * 0.01**2 else None
+    return corners if _area(corners) > math.pi * 0.01**2 else None
+
+
+def _area(corners: Array) -> float:
+    return abs(float((corners.conj() * np.roll(corners, -1)).imag.sum())) / 2

@@ -6,11 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.geometry.view import Slopes
 from navrisk_monitor.core.parameters import SelfHit
 from navrisk_monitor.core.samples import Array, Scan
 
 MAX_BEAMS = 20_000
 NOTHING = 1000.0  # m; stands for "no return", and stays finite under subtraction
+_FARTHEST = 50.0  # m
+_LEVEL = 0.005  # rad
+_THINNEST = 0.052  # rad
 _SHORTEST = 1e-3  # m; drivers with a range_min of 0 write 0 for no return
 
 
@@ -35,17 +39,30 @@ class Beams:
         self.key = self.key_of(scan)
         count, mount = len(scan.ranges), scan.mount
         own_angles = scan.angle_min + scan.angle_increment * np.arange(count)
-        self.angles = mount.yaw + (-own_angles if mount.upside_down else own_angles)
-        self.directions = np.exp(1j * self.angles)
-        self.origin = complex(mount.x, mount.y)
+        self.origin, self.height = complex(mount.x, mount.y), mount.z
         self.spacing = abs(scan.angle_increment)
+        self.angles = mount.yaw + (-own_angles if mount.upside_down else own_angles)
+        self.tilt: tuple[Array, Array] | None = None  # each beam's advance, level and upwards
+        if abs(mount.pitch) + abs(mount.roll) > _LEVEL:
+            x, y, z = mount.rotation()[:, :2] @ np.array([np.cos(own_angles), np.sin(own_angles)])
+            self.angles = np.unwrap(np.arctan2(y, x))
+            self.tilt = np.append(np.hypot(x, y), 1.0), np.append(z, 0.0)
+        self.directions = np.exp(1j * np.append(self.angles, 0.0))
+        # A thing that spans no more than `thinnest` rad may be an outlier.
+        steps = max(round(_THINNEST / self.spacing), 2)
+        self.thinnest = steps * self.spacing
+        self.neighbours = np.outer(
+            [1, steps, steps + 1, 2 * steps, 2 * steps + 1], [-1, 1]
+        ).reshape(-1, 1)
+        self.near = np.full(sectors.COUNT, max(scan.range_min, 0.0))
+        self.far = min(scan.range_max, _FARTHEST)
         self.longest = min(scan.range_max * (1 - 1e-5), NOTHING / 2)
         self.shortest = np.full(count, max(scan.range_min, _SHORTEST), np.float32)
         for start, end, reach in self_hits:
             within = (own_angles - start) % math.tau <= _width(start, end)
             self.shortest[within] = np.maximum(self.shortest[within], reach)
-        first = min(self.angles[0], self.angles[-1])
-        self.view = sectors.span(first - self.spacing / 2, count * self.spacing)
+        first, last = sorted(self.angles[[0, -1]].tolist())
+        self.view = sectors.span(first - self.spacing / 2, last - first + self.spacing)
         # One row a sector, filled up with the index of a beam past the last that never returns.
         homes = sectors.sectors_of(self.angles)
         order = homes.argsort(kind='stable')
@@ -54,9 +71,19 @@ class Beams:
         self.by_sector = np.full((sectors.COUNT, places.max() + 1), count)
         self.by_sector[homes, places] = order
         self._row_starts = np.arange(sectors.COUNT) * self.by_sector.shape[1]
+        self.slopes: Slopes | None = None
+        if self.tilt:
+            rises = np.append((self.tilt[1] / self.tilt[0])[:-1], np.nan).take(self.by_sector)
+            low, high = np.fmin.reduce(rises, axis=1), np.fmax.reduce(rises, axis=1)
+            self.slopes = Slopes(low, high)
+            # Where every beam ends on the floor, it sees no further than that.
+            falls = [-x for x in high[sectors.to_flags(sectors.span(mount.yaw, 0.1))] if x < 0]
+            if falls and mount.z > 0:
+                self.far = min(self.far, mount.z / min(falls))
+        self.hidden: Array | None = None  # the sectors that declared parts block
         if self_hits:
             hidden: Array = np.append(self.shortest > max(scan.range_min, _SHORTEST) + 1e-3, False)
-            self.view &= ~sectors.to_mask(hidden[self.by_sector].max(1))
+            self.hidden = hidden[self.by_sector].max(1)
 
     @staticmethod
     def key_of(scan: Scan) -> tuple[object, ...]:

@@ -1,139 +1,71 @@
-"""One lidar's scans, as the nearest believable obstacle point in each sector."""
-
-from collections import deque
+"""A planar lidar, level or tilted."""
 
 import numpy as np
 
-from navrisk_monitor.core.geometry import sectors
-from navrisk_monitor.core.geometry.footprint import Footprint
-from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.parameters import MAX_LIDARS, Parameters
+from navrisk_monitor.core.perception.assembler import Assembler
 from navrisk_monitor.core.perception.beams import NOTHING, Beams, flaw_of
 from navrisk_monitor.core.perception.masked_sectors import MaskedSectors
 from navrisk_monitor.core.perception.odometry import Odometer
-from navrisk_monitor.core.perception.scan_faults import ScanFaults
-from navrisk_monitor.core.perception.self_hits import SelfHits
-from navrisk_monitor.core.perception.sensor import Sensor
-from navrisk_monitor.core.samples import NO_POINTS, Array, Pose, Scan
-from navrisk_monitor.core.verdict import Fault, Reason
+from navrisk_monitor.core.perception.sensor import Context
+from navrisk_monitor.core.perception.sweeper import Returns, Sweeper
+from navrisk_monitor.core.samples import Array, Pose, Scan
 
-REACH = 5.0  # m
-_SAME_SURFACE = 0.04  # m, before the beams' spread is added
-_WITNESS_SCANS = 4
-_WITNESSES = 2  # earlier points that must stand where a lone point does
-_CROWDED = 0.5  # m; strays lie so close together this near the sensor that one more must
-_BELIEVED_LATENCY = 0.3  # s; stamps that always trail the odometry's by more are on another clock
-_LONGEST_DELAY = 1.0  # s
-_MEMORY = 2.0  # s for which points that left a partial view are kept
-_MEMORY_STEP = 0.287  # s
+_ODD_RANGE_MIN = 0.7  # m; few lidars have more, so readings below it are believed
+_ERROR_CODES = 0.1  # m; some drivers write these as tiny ranges
 
 
-class Lidar(Sensor):
-    """Scans are cleaned only when a verdict needs them, so a fast lidar costs no more."""
+class Lidar(Sweeper[Scan]):
+    """One frame's LaserScans."""
 
-    PARAMETER, SWEEPS = 'scan_topics', True
+    PARAMETER, MOST = 'scan_topics', MAX_LIDARS
 
-    def __init__(self, name: str, parameters: Parameters) -> None:
-        super().__init__(name, parameters)
-        self.pending: Scan | None = None
-        self._declared_hits = parameters.self_hits_of(name)
+    def __init__(self, topic: str, parameters: Parameters) -> None:
+        super().__init__(topic, parameters)
+        self._declared_hits = parameters.self_hits_of(topic)
+        self._band = parameters.height_band()
+        self._assembler = Assembler()
         self._beams: Beams | None = None
-        self._self_hits = SelfHits()
         self._masked = MaskedSectors()
-        self._last_stamp = 0.0
-        self._usual_skew = 0.0
-        self.forget()
 
-    def take(self, reading: Scan, odometer: Odometer) -> None:
-        self.pending = reading
+    def take(self, reading: Scan, odometer: Odometer) -> bool:
+        whole = self._assembler.take(reading)
+        self.pending = whole or self.pending
+        return whole is not None
 
-    def forget(self) -> None:
-        """Drop all that is tied to earlier poses."""
-        self.points = NO_POINTS
-        self._faults = ScanFaults()
-        self._witnesses: deque[Array] = deque(maxlen=_WITNESS_SCANS)
-        self._memory: deque[tuple[float, Array]] = deque()
-
-    def digest(self, odometer: Odometer, now: float, arrival: float, footprint: Footprint) -> bool:
-        """Clean the newest scan. Returns whether it could be used."""
-        scan, self.pending = self.pending, None
-        if scan is None:
-            return False
-        if self._beams is None or self._beams.key != Beams.key_of(scan):
-            if flaw := flaw_of(scan):
-                self.reject(Fault(Reason.SENSOR_MALFORMED, self.name, flaw))
-                return False
-            self._beams = Beams(scan, self._declared_hits)
+    def flatten(self, sweep: Scan, context: Context, pose: Pose) -> Returns | str:
+        if self._beams is None or self._beams.key != Beams.key_of(sweep):
+            if flaw := flaw_of(sweep):
+                return flaw
+            self._beams = Beams(sweep, self._declared_hits)
+        if sweep.range_min > _ODD_RANGE_MIN and _ignores_its_range_min(sweep):
+            return f'range_min is {sweep.range_min:.3g} m, and many of the ranges lie below it'
         beams = self._beams
-        arrived = now - (arrival - scan.time)
-        pose = odometer.pose_at(arrived - self._age(scan.stamp, odometer.stamp_at(arrived)))
-        ranges = self._ranges(scan, beams, pose, footprint)
-        chosen = beams.nearest(ranges.take(beams.by_sector))
-        nearest = ranges.take(chosen)
-        if reason := self._faults.check(scan, beams, nearest, pose):
-            self.reject(Fault(reason, self.name))
-            return False
-        self.accept()
-        self._masked.update(scan, beams, nearest, pose)
-        self.view = beams.view & ~(self._masked.mask | self._self_hits.hidden)
-        self.points = self._without_strays(ranges, chosen[nearest < REACH], beams, pose)
-        return True
+        ranges = _returns(sweep, beams)
+        self._masked.update(sweep, beams, ranges, pose)
+        returns = Returns(sweep, beams, ranges, beams.view & ~self._masked.mask, beams.near)
+        return returns if beams.tilt is None else self._along_the_floor(returns, *beams.tilt)
 
-    def remembered(self, now: float, pose: Pose, unseen: Array) -> Array:
-        """Points of the last seconds that lie in the `unseen` sectors now."""
-        while self._memory and self._memory[0][0] < now - _MEMORY:
-            self._memory.popleft()
-        if not self._memory or now - self._memory[-1][0] > _MEMORY_STEP:
-            self._memory.append((now, self.points))
-        points = np.concatenate([points for _, points in self._memory])
-        offsets = pose.inward(points) - (self._beams.origin if self._beams else 0)
-        hidden: Array = points[unseen[sectors.sectors_of(np.angle(offsets))]]
-        return hidden[:: 1 + len(hidden) // 60]
+    def _along_the_floor(self, returns: Returns, level: Array, rise: Array) -> Returns:
+        """`level` and `rise` are each beam's advance along the floor and upwards, per metre."""
+        beams, hit = returns.beams, returns.ranges < NOTHING
+        ranges, heights = returns.ranges * level, beams.height + returns.ranges * rise
+        obstacle = self._band.holds(heights, ranges, beams.height)
+        floor = np.where(hit & ~obstacle, ranges, NOTHING).take(beams.by_sector).min(1)
+        ranges = np.where(hit & obstacle, ranges, NOTHING)
+        return returns._replace(ranges=ranges, floor=floor, heights=heights, slopes=beams.slopes)
 
-    def _age(self, stamp: float, odometry_stamp: float | None) -> float:
-        advanced, self._last_stamp = stamp > self._last_stamp, stamp
-        if odometry_stamp is None or not advanced:
-            return 0.0
-        skew = odometry_stamp - stamp
-        if not abs(skew - self._usual_skew) < _LONGEST_DELAY or not self._witnesses:
-            self._usual_skew = skew
-        self._usual_skew += min(max(skew - self._usual_skew, -0.05), 0.02)
-        same_clock = -0.05 < self._usual_skew < _BELIEVED_LATENCY
-        return max(skew if same_clock else skew - self._usual_skew, 0.0)
 
-    def _ranges(self, scan: Scan, beams: Beams, pose: Pose, footprint: Footprint) -> Array:
-        """The returns that are not the robot itself."""
-        ranges = beams.returns(scan.ranges)
-        if np.fmin.reduce(scan.ranges) == -np.inf:
-            too_close = (scan.ranges == -np.inf) & (beams.shortest <= scan.range_min + 2e-3)
-            ranges[:-1][too_close] = max(scan.range_min, 0.01)
-        elif np.fmax.reduce(scan.ranges) <= scan.range_min * (1 + 1e-5):
-            ranges[:] = NOTHING
-        if self._self_hits.gathering:
-            chosen = beams.nearest(ranges.take(beams.by_sector))
-            points = beams.origin + ranges[chosen] * beams.directions.take(chosen, mode='clip')
-            self._self_hits.gather(ranges[chosen], footprint.clearance(points), pose)
-        own = self._self_hits.find(ranges.take(beams.by_sector), pose)
-        if own is not None:
-            ranges[beams.by_sector[own]] = NOTHING
-        return ranges
+def _returns(scan: Scan, beams: Beams) -> Array:
+    ranges = beams.returns(scan.ranges)
+    if np.fmin.reduce(scan.ranges) == -np.inf:
+        too_close = (scan.ranges == -np.inf) & (beams.shortest <= scan.range_min + 2e-3)
+        ranges[:-1][too_close] = max(scan.range_min, 0.01)
+    elif np.fmax.reduce(scan.ranges) <= scan.range_min * (1 + 1e-5):
+        ranges[:] = NOTHING
+    return ranges
 
-    def _without_strays(self, ranges: Array, chosen: Array, beams: Beams, pose: Pose) -> Array:
-        """A point needs a neighbouring beam, or earlier scans, to agree with it."""
-        distances = ranges.take(chosen)
-        sensor = Pose(pose.outward(beams.origin), pose.yaw)
-        points: Array = sensor.outward(distances * beams.directions.take(chosen))
-        gaps = np.minimum(
-            np.abs(ranges.take(chosen - 1) - distances), np.abs(ranges.take(chosen + 1) - distances)
-        )
-        lone = (gaps > _SAME_SURFACE + 2 * beams.spacing * distances).nonzero()[0]
-        self.lone_share += 0.3 * (len(lone) / (len(points) + 10) - self.lone_share)
-        kept = points
-        if len(lone):
-            witnesses = np.concatenate([NO_POINTS, *self._witnesses])
-            slack = _SAME_SURFACE + (0.02 + beams.spacing / 2) * distances[lone]
-            agree = np.abs(points[lone, None] - witnesses) < slack[:, None]
-            keep = np.ones(len(points), bool)
-            keep[lone] = agree.sum(1) >= _WITNESSES + (distances[lone] < _CROWDED)
-            kept = points[keep]
-        self._witnesses.append(points)
-        return kept
+
+def _ignores_its_range_min(scan: Scan) -> bool:
+    below = np.count_nonzero((scan.ranges > _ERROR_CODES) & (scan.ranges < 0.9 * scan.range_min))
+    return bool(below > 2 + 0.01 * len(scan.ranges))

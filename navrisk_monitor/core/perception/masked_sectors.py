@@ -15,6 +15,7 @@ from navrisk_monitor.core.samples import Array, Pose, Scan
 
 _PERIOD = 0.237  # s between looks
 _NARROWEST = 8  # sectors; a narrower mask hides too little to matter
+_FOR_GOOD = 30.0  # s of silence; the open end of a corridor answers now and then
 _SHIFT = 0.2  # m
 _TURN = 0.3  # rad
 _CUT_OFF = 0.7  # of range_max
@@ -27,37 +28,41 @@ class MaskedSectors:
     def __init__(self) -> None:
         self.mask = 0
         self._looked = -math.inf
+        self._heard = np.full(sectors.COUNT, -math.inf)  # when each sector last answered
         self._since: Pose | None = None
         self._always = self._ever = np.zeros(sectors.COUNT, bool)
         self._evidence = np.zeros(sectors.COUNT, int)
 
-    def update(self, scan: Scan, beams: Beams, nearest: Array, pose: Pose) -> None:
-        """Weigh one scan, whose least range in each sector is `nearest`."""
+    def update(self, scan: Scan, beams: Beams, ranges: Array, pose: Pose) -> None:
+        """Weigh one scan, whose returns are `ranges`."""
         if 0 <= scan.time - self._looked < _PERIOD:
             return
         self._looked = scan.time
         free = scan.ranges == np.inf
         answered = (scan.ranges <= min(scan.range_max, NOTHING)) | free
+        heard: Array = np.append(answered, False)[beams.by_sector].max(1)
+        self._heard[heard] = scan.time
         if (len(answered) - np.count_nonzero(answered)) * beams.spacing < sectors.WIDTH * 4:
             self._since, self.mask = None, 0
             return
-        mute: Array = ~np.append(answered, False)[beams.by_sector].max(1)
+        mute: Array = self._heard < scan.time - _FOR_GOOD
         if self._since is None:
-            self._since, self._always, self._ever = pose, mute, mute
+            self._since, self._always, self._ever = pose, mute, ~heard
             self._evidence[:] = 0
-        self._always, self._ever = self._always & mute, self._ever | mute
+        self._always, self._ever = self._always & mute, self._ever | ~heard
         moved = (
             abs(pose.position - self._since.position) > _SHIFT
             or abs(pose.yaw - self._since.yaw) > _TURN
         )
         spells_free = free.any()
         if moved or spells_free:
+            nearest = ranges.take(beams.by_sector).min(1)
             for run in sectors.runs(self._always):
                 if _NARROWEST <= len(run) < sectors.COUNT:
                     edges = [run[0] - 1, (run[-1] + 1) % sectors.COUNT]
                     cuts = nearest[edges].min() < min(_CUT_OFF * scan.range_max, _FARTHEST_CUT)
                     fixed = cuts and not self._ever[edges].any()
                     self._evidence[run] += 1 if spells_free or fixed else -1
-            self._since, self._always, self._ever = pose, mute, mute
+            self._since, self._always, self._ever = pose, mute, ~heard
         self._evidence = np.where(mute, self._evidence.clip(0), 0)
         self.mask = sectors.to_mask(self._evidence > 0)

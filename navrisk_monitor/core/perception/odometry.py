@@ -9,9 +9,20 @@ import cmath
 import math
 from collections import deque
 
-from navrisk_monitor.core.samples import Odom, Pose, Velocity
+from navrisk_monitor.core.samples import (
+    DRIVING_SPEED,
+    DRIVING_TURN,
+    Odom,
+    Pose,
+    Velocity,
+    is_driving,
+)
 
-_HISTORY = 1.5  # s
+_HISTORY = 6.0  # s; late scans are tried against it
+_SLOW_BASELINE = 0.6  # s over which creeping and sideways motion are told from jitter
+_CRAB = 0.025  # m/s; less to the side, from the poses alone, is jitter
+_ASKEW = 0.15  # rad between a twist and the poses' motion
+_DOUBTED = 0.5  # of the recent twists
 _BASELINE = 0.19  # s over which poses are differenced
 _LONGEST_GAP = 2.0  # s; after more, the poses before tell nothing of the speed
 _LONGEST_GUESS = 0.7  # s of dead reckoning
@@ -36,7 +47,7 @@ class Odometer:
         self._stamped_time = 0.0
         self._rate = self._raw_rate = Velocity()
         self._period = 0.1
-        self._now = 0.0
+        self._now = self._doubt = self._turn_doubt = 0.0
         self._velocity: Velocity | None = None
 
     @property
@@ -85,6 +96,12 @@ class Odometer:
         if time >= later[0]:
             last = Pose(later[1], later[2])
             return last.then(displacement(self.velocity(), time - later[0]))
+        return self._past(time)
+
+    def _past(self, time: float) -> Pose:
+        later = self._poses[-1]
+        if time >= later[0]:
+            return Pose(later[1], later[2])
         for earlier in reversed(self._poses):
             if earlier[0] <= time:
                 share = (time - earlier[0]) / (later[0] - earlier[0])
@@ -104,11 +121,56 @@ class Odometer:
         if self._velocity is None:
             linear, angular = self._pose_velocity()
             new, old = self._last.velocity, self._before.velocity
+            self._weigh(new, linear, angular)
+            if self._doubt > _DOUBTED:
+                new = new._replace(linear=0j)
+            if self._turn_doubt > _DOUBTED:
+                new = new._replace(angular=0.0)
             forward = _borne_out(new.linear.real, old.linear.real, linear.real, 0.04)
             left = _borne_out(new.linear.imag, old.linear.imag, linear.imag, 0.04)
             turn = _borne_out(new.angular, old.angular, angular, 0.25)
+            if left and not new.linear.imag:
+                left = self._lasting(left)
             self._velocity = Velocity(complex(forward, left), turn)
+            if not is_driving(self._velocity):
+                self._velocity = self._creeping()
         return self._velocity
+
+    def _weigh(self, twist: Velocity, linear: complex, angular: float) -> None:
+        """A twist that points elsewhere than the poses go is unsigned, or in another frame."""
+        if abs(linear) > 2 * DRIVING_SPEED and 0 < abs(twist.linear.real + twist.linear.imag) < 1e3:
+            askew = abs(cmath.phase(twist.linear / linear)) > _ASKEW
+            self._doubt += (0.25 if askew else 0.1) * (askew - self._doubt)
+        if abs(angular) > 2 * DRIVING_TURN and twist.angular:
+            opposed = twist.angular * angular < 0
+            self._turn_doubt += (0.25 if opposed else 0.1) * (opposed - self._turn_doubt)
+
+    def _lasting(self, left: float) -> float:
+        """Of a speed to the side that only the poses show, the part that has lasted."""
+        if abs(left) < _CRAB:
+            return 0.0
+        time = self._poses[-1][0]
+        longer = self._between(time - _SLOW_BASELINE, time).linear.imag
+        left = sorted((0.0, left, 1.3 * longer))[1]
+        return left if abs(left) > _CRAB else 0.0
+
+    def _creeping(self) -> Velocity:
+        """A slow motion counts if it has been the same twice running. Else the robot stands."""
+        time = self._poses[-1][0]
+        half = min(_SLOW_BASELINE, (time - self._poses[0][0]) / 2)
+        if half < _BASELINE:
+            return Velocity()
+        late, early = (self._between(time - n * half, time - (n - 1) * half) for n in (1, 2))
+        steady = abs(late.linear - early.linear) < 0.6 * abs(late.linear) < DRIVING_SPEED
+        turning = abs(late.angular - early.angular) < 0.6 * abs(late.angular) < DRIVING_TURN
+        return Velocity(late.linear * steady, late.angular * turning)
+
+    def _between(self, start: float, end: float) -> Velocity:
+        """The mean velocity over a time within the history."""
+        start = max(start, self._poses[0][0])
+        first, last, duration = self._past(start), self._past(end), max(end - start, 1e-3)
+        chord = (last.position - first.position) * cmath.rect(1.0, -(first.yaw + last.yaw) / 2)
+        return Velocity(chord / duration, (last.yaw - first.yaw) / duration)
 
     def _restart(self, odom: Odom) -> None:
         self._poses.clear()

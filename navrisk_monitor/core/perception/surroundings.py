@@ -13,163 +13,227 @@ from navrisk_monitor.core.geometry.footprint import (
     make_polygon,
 )
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception.alignment import Alignment
 from navrisk_monitor.core.perception.beams import declared_blind
 from navrisk_monitor.core.perception.intent import Intent
-from navrisk_monitor.core.perception.lidar import Lidar
+from navrisk_monitor.core.perception.local_map import LocalMap
 from navrisk_monitor.core.perception.odometry import Odometer
-from navrisk_monitor.core.perception.sensor import Sensor
-from navrisk_monitor.core.perception.sonar import Sonar
+from navrisk_monitor.core.perception.rig import SENSORS, Rig
+from navrisk_monitor.core.perception.sensor import Context, Sensor, Zeros
+from navrisk_monitor.core.perception.tracker import Tracker
 from navrisk_monitor.core.samples import (
     Command,
-    Echo,
     Odom,
     Outline,
     Plan,
-    Reading,
     Sample,
-    Scan,
     Unusable,
+    Velocity,
     is_driving,
 )
-from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.scene import Scene, Track
 from navrisk_monitor.core.verdict import Fault, Reason
-from navrisk_monitor.errors import ParameterError
 
-SENSORS: dict[type, type[Sensor]] = {Scan: Lidar, Echo: Sonar}
 SIZE_NOTE = (
     f"The robot's size is unknown, so a radius of {CAUTIOUS_RADIUS} m is assumed: "
     'set robot_radius or footprint.'
 )
+_CAUTIOUS = Circle(CAUTIOUS_RADIUS)
+_LEAST_REACH = 8.0  # m; a fast mover comes from there in the time that a warning needs
+_REMEMBERED = 2.5  # s of driving within which remembered obstacles are part of the scene
+_AT_THE_BUMPER = 0.12  # m
+_RING_GAP = 12  # sectors between two working sonars that do not count as blind
+_BESIDE_A_CONE = 3  # sectors
 
 
 class Surroundings:
-    """The sensors, the odometry and the robot's intent."""
+    """The sensors, the odometry, the robot's intent, and the picture that they make."""
 
-    def __init__(self, parameters: Parameters, footprint: Footprint | None = None) -> None:
-        self.footprint = footprint or footprint_of(parameters.footprint, parameters.robot_radius)
-        self.motion = Odometer()
-        self.intent = Intent()
+    def __init__(self, parameters: Parameters) -> None:
         self.notes = ''
         self._parameters = parameters
-        self._cautious = Circle(CAUTIOUS_RADIUS)
+        self._given = footprint_of(parameters.footprint, parameters.robot_radius)
+        self._published: Footprint | None = None
         self._blind = declared_blind(parameters.blind_sectors)
-        self._sensors = {
-            name: kind(name, parameters)
-            for kind in SENSORS.values()
-            for name in getattr(parameters, kind.PARAMETER)
-        }
+        self.restart()
+
+    @property
+    def footprint(self) -> Footprint | None:
+        """That of the parameters, or else the one that the stack publishes."""
+        return self._given or self._published
+
+    def configure(self, parameters: Parameters) -> None:
+        """Take new values of the parameters that may change at run time."""
+        before, self._parameters = self._parameters, parameters
+        size = parameters.footprint, parameters.robot_radius
+        if size != (before.footprint, before.robot_radius):
+            self._given = footprint_of(*size)
+
+    def restart(self) -> None:
+        """Forget all but the robot's size, as time has jumped back."""
+        self._odometer, self._rig, self._zeros = Odometer(), Rig(self._parameters), Zeros()
+        self._forget()
 
     def take(self, sample: Sample) -> bool:
-        """Take any sample. Returns whether it is a sweep, which calls for a verdict."""
+        """Take any sample. Returns whether it completes a sweep, which calls for a verdict."""
+        odometer = self._odometer
         if isinstance(sample, Odom):
-            restarts = self.motion.restarts
-            self.motion.update(sample)
-            if self.motion.restarts != restarts:
+            restarts = odometer.restarts
+            odometer.update(sample)
+            if odometer.restarts != restarts:
                 self._forget()
         elif isinstance(sample, Command):
-            self.intent.take_command(sample)
+            self._intent.take_command(sample)
         elif isinstance(sample, Plan):
-            if self.motion.ready:
-                self.intent.take_plan(sample, self.motion)
+            if odometer.ready:
+                self._intent.take_plan(sample, odometer)
         elif isinstance(sample, Outline):
             published = Circle(sample.radius) if sample.radius else make_polygon(sample.corners)
-            self.footprint = self.footprint or published
+            self._published = published or self._published
         elif isinstance(sample, Unusable):
-            self._sensors[sample.source].heard = sample.time
-            self._sensors[sample.source].reject(sample.fault)
+            if sensor := self._rig.hear(sample.source, sample.frame, sample.time):
+                sensor.reject(sample.fault)
         else:
-            return self._take_reading(sample)
+            sensor = self._rig.hear(sample.source, sample.frame, sample.time, SENSORS[type(sample)])
+            return sensor is not None and sensor.take(sample, odometer)
         return False
 
     def is_swept(self, now: float) -> bool:
         """Whether a sweeping sensor works."""
         timeout = self._parameters.sensor_timeout
-        return any(x.SWEEPS and not x.trouble(now, timeout) for x in self._sensors.values())
+        return any(x.SWEEPS and not x.trouble(now, timeout) for x in self._rig)
 
     def fault(self, now: float) -> Fault | None:
         """Why no verdict is possible, if none is."""
         odometry = self._odometry_fault(now)
         faults = []
-        for sensor in self._sensors.values():
+        for sensor in self._rig:
             fault = sensor.trouble(now, self._parameters.sensor_timeout)
             # Readings wait for odometry, so without it a sensor that speaks is not to blame.
             waiting = fault and fault.reason is Reason.NO_SENSOR and sensor.heard > -math.inf
             if fault is None or (waiting and odometry):
+                if not odometry and self._alignment.belied and self.is_swept(now):
+                    return Fault(Reason.ODOMETRY_WRONG, self._parameters.odom_topic)
                 return odometry
             faults.append(fault)
         fault = next((x for x in faults if x.reason is not Reason.NO_SENSOR), faults[0])
-        parked = not odometry and not is_driving(self.motion.velocity())
+        parked = not odometry and not is_driving(self._odometer.velocity())
         if fault.reason is Reason.SENSOR_SILENT and parked:
-            command = self.intent.command(now, self.motion.velocity())
+            command = self._intent.command(now, self._odometer.velocity())
             if not (command and is_driving(command)):
                 return fault._replace(reason=Reason.SENSOR_OFF_PARKED)
         return fault
 
     def digest(self, now: float) -> bool:
-        """Clean the scans that wait. Returns whether any could be used."""
+        """Add the readings that wait to the picture. Returns whether a sweep could be used."""
         if self._odometry_fault(now):
             return False
-        time, footprint = self.motion.now(now), self.footprint or self._cautious
-        used = [x.digest(self.motion, time, now, footprint) for x in self._sensors.values()]
+        footprint, speed = self.footprint or _CAUTIOUS, abs(self._odometer.velocity().linear)
+        reach = max(_LEAST_REACH, 1.5 * self._parameters.stopping_distance(speed), 4 * speed)
+        context = Context(
+            now,
+            self._odometer.now(now),
+            footprint,
+            reach + footprint.radius,
+            self._odometer,
+            self._alignment,
+            self._map,
+            self._tracker,
+            self._zeros,
+        )
+        used = [sensor.digest(context) for sensor in self._rig]
         return any(used)
 
     def scene(self, now: float) -> Scene:
         """The present, when there is no fault."""
-        time = self.motion.now(now)
-        pose, velocity = self.motion.pose_at(time), self.motion.velocity()
-        timeout = self._parameters.sensor_timeout
-        working = [x for x in self._sensors.values() if not x.trouble(now, timeout)]
-        lidars = [sensor for sensor in working if sensor.SWEEPS]
-        view = 0
+        odometer, footprint = self._odometer, self.footprint or _CAUTIOUS
+        time, velocity = odometer.now(now), odometer.velocity()
+        pose = odometer.pose_at(time)
+        placed = self._alignment.drift.then(pose)
+        working, failed = self._sort_sensors(now)
+        self._map.move(pose, footprint)
+        speed = abs(velocity.linear)
+        way = max(_REMEMBERED * speed, 1.5 * self._parameters.stopping_distance(speed))
+        points, remembered = self._map.points(pose, placed, footprint, footprint.radius + 0.8 + way)
+        tracks = (*self._tracker.tracks(time, placed), *self._map.echoes.tracks(time, pose))
+        kept = range(len(points) - remembered, len(points))
+        if tracks:
+            pushed = [x for x in tracks if _is_pushed(x, velocity, footprint)]
+            tracks = tuple(x for x in tracks if not any(x is other for other in pushed))
+            points = np.concatenate([points, *(track.points for track in (*pushed, *tracks))])
+        view = cones = _cones(working, failed) & ~self._blind
         for sensor in working:
-            view |= sensor.view
-        view &= ~self._blind
-        clouds = [sensor.points for sensor in working]
-        if lidars and view.bit_count() < 0.9 * sectors.COUNT:
-            unseen = ~sectors.to_flags(view)
-            clouds += [lidar.remembered(time, pose, unseen) for lidar in lidars]
-        self.notes = self._notes(working)
-        command = self.intent.command(now, velocity)
+            view |= sensor.view if sensor.SWEEPS else 0
+        self.notes = self._notes(failed)
+        command = self._intent.command(now, velocity)
         return Scene(
             time,
             pose,
-            self.footprint or self._cautious,
-            pose.inward(np.concatenate(clouds) if len(clouds) > 1 else clouds[0]),
+            footprint,
+            points,
             velocity,
             command,
-            self.intent.plan(now, pose),
+            self._intent.plan(now, pose),
             view,
-            bool(lidars),
-            max([lidar.lone_share for lidar in lidars], default=0.0),
-            self.intent.overdue(now) if command else 0.0,
-            self.motion.restarts,
-            self.motion.odom_frame(),
+            any(sensor.SWEEPS for sensor in working),
+            max(sensor.lone_share for sensor in working),
+            self._intent.overdue(now) if command else 0.0,
+            odometer.restarts,
+            odometer.odom_frame(),
+            tracks,
+            kept,
+            self._tracker.changed_share,
+            self._map.ground(time, placed, footprint, cones),
+            tuple((sensor.view, sensor.sight) for sensor in working),
         )
 
-    def _take_reading(self, reading: Reading) -> bool:
-        kind, sensor = SENSORS[type(reading)], self._sensors.get(reading.source)
-        if not isinstance(sensor, kind):
-            raise ParameterError(f"'{reading.source}' is not in {kind.PARAMETER}. Add it.")
-        sensor.take(reading, self.motion)
-        sensor.heard = reading.time
-        return sensor.SWEEPS
+    def _sort_sensors(self, now: float) -> tuple[list[Sensor], list[Sensor]]:
+        working, failed = [], []
+        for sensor in self._rig:
+            if sensor.trouble(now, self._parameters.sensor_timeout):
+                failed.append(sensor)
+                self._map.retire(sensor)
+            else:
+                working.append(sensor)
+        return working, failed
 
     def _forget(self) -> None:
-        self.intent = Intent()
-        for sensor in self._sensors.values():
+        self._intent, self._alignment = Intent(), Alignment()
+        self._map, self._tracker = LocalMap(), Tracker()
+        for sensor in self._rig:
             sensor.forget()
 
     def _odometry_fault(self, now: float) -> Fault | None:
-        topic, silence = self._parameters.odom_topic, now - self.motion.heard
+        topic, silence = self._parameters.odom_topic, now - self._odometer.heard
         if silence == math.inf:
             return Fault(Reason.NO_ODOMETRY, topic)
         if silence > self._parameters.odom_timeout:
             return Fault(Reason.ODOMETRY_SILENT, topic, f'{silence:.1f}')
-        return None if self.motion.ready else Fault(Reason.STARTING, topic)
+        return None if self._odometer.ready else Fault(Reason.STARTING, topic)
 
-    def _notes(self, working: list[Sensor]) -> str:
+    def _notes(self, failed: list[Sensor]) -> str:
         notes = [] if self.footprint else [SIZE_NOTE]
-        if len(working) < len(self._sensors):
-            names = ', '.join(x.name for x in self._sensors.values() if x not in working)
+        if failed:
+            names = ', '.join(sensor.name for sensor in failed)
             notes.insert(0, f'No usable data on {names}: those directions count as blind.')
         return ' '.join(notes)
+
+
+def _is_pushed(track: Track, velocity: Velocity, footprint: Footprint) -> bool:
+    """What keeps just ahead of the bumper is no leader: it is pushed, or the wheels spin."""
+    along = (track.velocity * velocity.linear.conjugate()).real > 0
+    near = abs(track.position) < footprint.radius + 1.0
+    return along and near and bool(footprint.clearance(track.points).min() < _AT_THE_BUMPER)
+
+
+def _cones(working: list[Sensor], failed: list[Sensor]) -> int:
+    """The sectors that sonars cover. A ring's gaps count, and a failed sonar's cone does not."""
+    alive = dead = 0
+    for sensor in working:
+        alive |= 0 if sensor.SWEEPS else sensor.view
+    if not alive:
+        return 0
+    for sensor in failed:
+        dead |= 0 if sensor.SWEEPS else sectors.widened(sensor.view, 1)
+    ring = sectors.widened(sectors.bridged(alive, _RING_GAP), _BESIDE_A_CONE)
+    return (ring & ~dead) | (alive & ~sectors.narrowed(dead, 1))

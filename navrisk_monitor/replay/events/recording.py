@@ -73,7 +73,7 @@ class Facts(NamedTuple):
 
 
 class Recorder:
-    """Keeps 23 bytes of each verdict."""
+    """Keeps 24 bytes of each verdict."""
 
     def __init__(self) -> None:
         self._times = array('d')

@@ -101,7 +101,7 @@ def _replay(job: Job, setup: Setup) -> Result:
         'topics': setup.inputs.roles(),
         'unused_topics': setup.inputs.unused,
         'mounts': {name: {**x._asdict(), 'from': by} for name, (x, by) in setup.mounts.items()},
-        'parameters': dataclasses.asdict(setup.parameters),
+        'parameters': dataclasses.asdict(setup.parameters) | setup.published_size(),
         'seconds': round(run.player.seconds, 3),
         'stale': outages.summary(),
         'contacts_from': run.contacts_from or None,

@@ -31,6 +31,7 @@ class Player:
         self.undecodable: Counter[str] = Counter()
         self._bag, self._inputs = bag, inputs
         self._clock = bag.start, 0.0
+        self._follows_size = not parameters.gives_size()
         # These are latched, so a live node has them however late the recorder subscribed.
         for topic in inputs.tf_static:
             for _, message in reversed(topic.examples):
@@ -50,6 +51,7 @@ class Player:
             },
             **dict.fromkeys(inputs.plans, adapter.on_plan),
             inputs.command: adapter.on_command,
+            inputs.footprint if self._follows_size else None: adapter.on_footprint,
         }
         listeners = {x: self._decoding(x, take) for x, take in takers.items() if x}
         listeners |= {**self._motion_listeners(), **(others or {})}
@@ -92,7 +94,7 @@ class Player:
 
     def _tf_listener(self, topic: Topic) -> Listener:
         listen = self._decoding(topic, functools.partial(self.adapter.on_tf, static=False))
-        return lambda data, now: listen(data, now) if self.adapter.needs_tf(now) else None
+        return lambda data, now: listen(data, now) if self.adapter.wants_tf(data, now) else None
 
     def _decoding(self, topic: Topic, take: Callable[[Any, float], Assessment | None]) -> Listener:
         decode = decoder_of(topic.channel)

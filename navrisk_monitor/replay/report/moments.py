@@ -80,7 +80,8 @@ class Moments:
         moment = Moment(verdict, None)
         if forecast:
             outlook = forecast.outlook
-            path = outlook.rollouts.positions[EXPECTED], outlook.rollouts.yaws[EXPECTED]
+            rolled, marks = outlook.rollouts, outlook.rollouts.grid.marks
+            path = rolled.positions[EXPECTED, marks], rolled.yaws[EXPECTED, marks]
             moment = Moment(verdict, outlook.scene, *path, outlook.threat.point)
         self._recent.append(moment)
         while self._recent[0].verdict.time < now - _KEPT:

@@ -9,6 +9,7 @@ from navrisk_monitor.replay.events.recording import Facts
 COLUMNS = (
     *('time', 'level', 'risk', 'reason', 'collision', 'near_miss', 'path_deviation', 'uncertainty'),
     *('threat_distance', 'threat_bearing', 'clearance', 'driving', 'message'),
+    'threat_speed',
 )
 _FORMULA_STARTS = ('=', '+', '-', '@', '\t', '\r')
 
@@ -39,5 +40,6 @@ class Timeline:
                 int(facts.driving),
                 # A message may begin with a topic's name, which a spreadsheet must not run.
                 f"'{message}" if message.startswith(_FORMULA_STARTS) else message,
+                f'{verdict.threat_speed:.3f}',
             )
         )

@@ -12,6 +12,7 @@ DETECTOR_NAMES = {
     'closing_speed': f'closing speed, {USUAL_LOOK_AHEAD:g} s',
     'arc_measured': f'arc on odometry, {USUAL_LOOK_AHEAD:g} s',
     'arc_commanded': f'arc on cmd_vel, {USUAL_LOOK_AHEAD:g} s',
+    'tracker': f'arc with tracking, {USUAL_LOOK_AHEAD:g} s',
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from navrisk_monitor.bags.bag import Bag
-from navrisk_monitor.bags.decoding import SCAN
+from navrisk_monitor.bags.decoding import CLOUD, RANGE, SCAN
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.geometry.footprint import CAUTIOUS_RADIUS, Circle, footprint_of
 from navrisk_monitor.core.samples import Mount
@@ -18,6 +18,7 @@ from navrisk_monitor.replay.setup.own_parts import find_self_hits
 from navrisk_monitor.replay.setup.setup import Setup, describe
 
 _KEYFRAMES = 400
+_LEVEL = math.radians(3)
 # A fit cannot resolve less, and a smaller error hardly matters.
 _OTHER_YAW = math.radians(15)
 _OTHER_PLACE = 0.2  # m
@@ -50,14 +51,12 @@ class Inspection:
         timeouts = dict.fromkeys(inputs.sensors.values(), parameters.sensor_timeout)
         if inputs.odometry:
             timeouts[inputs.odometry] = parameters.odom_timeout
+        self._size_changes = self._find_size()
         faults = list(clock_faults(setup.bag, timeouts))
         if faults:
-            faults.append('The monitor goes by arrival, so only silence makes it STALE.')
+            faults.append('Only silence, or scans that lag the odometry, make the monitor STALE.')
         self.findings = {
-            'Mounting': [
-                self._lidar_mount(topic) if topic.type == SCAN else self._mount(topic)
-                for topic in inputs.sensors.values()
-            ],
+            'Mounting': [self._mounting(name) for name in list(setup.mounts)],
             'Self-hits': [
                 self._self_hits(name, topic) for name, topic in inputs.of_type(SCAN).items()
             ],
@@ -69,7 +68,7 @@ class Inspection:
         """All that the user gave and the bag showed."""
         setup, comments = self._setup, dict(self._comments)
         names = {*setup.given, *setup.found}
-        if not (setup.parameters.robot_radius or setup.parameters.footprint):
+        if not (setup.parameters.gives_size() or self._size_changes):
             names.add('robot_radius')
             comments['robot_radius'] = (
                 "Set this, in m, or footprint. While it is 0, the size comes from Nav2's\n"
@@ -81,14 +80,28 @@ class Inspection:
         title = printable(f'# Made by navrisk inspect from {setup.bag.path.resolve().name}')
         return f'{title}\n{format_parameter_file(values, comments)}'
 
-    def _mount(self, topic: Topic) -> str:
-        mount, source = self._setup.mounts[topic.name]
-        mount = mount._replace(upside_down=mount.upside_down and topic.type == SCAN)
-        origin = source if source == 'fitted' else f'from {source}'
-        return f'{topic.name}: {describe(mount)}, {origin}.'
+    def _find_size(self) -> bool:
+        """Returns whether Nav2's footprint changes. A parameter would then override it."""
+        setup = self._setup
+        outlines = (
+            [] if setup.parameters.gives_size() else list(itertools.islice(setup.outlines(), 2))
+        )
+        if len(outlines) == 1:
+            setup.set(setup.published_size())
+        elif outlines:
+            setup.notes.append("The robot's size changes, so the file leaves it to Nav2.")
+        return len(outlines) > 1
 
-    def _lidar_mount(self, topic: Topic) -> str:
-        text, (mount, source) = self._mount(topic), self._setup.mounts[topic.name]
+    def _mounting(self, name: str) -> str:
+        setup, (mount, source) = self._setup, self._setup.mounts[name]
+        topic = next(x for x in setup.inputs.sensors.values() if x.name == name.partition(' (')[0])
+        shown = mount._replace(upside_down=mount.upside_down and topic.type != RANGE)
+        origin = source if source == 'fitted' else f'from {source}'
+        text = f'{name}: {describe(shown, topic.type == CLOUD)}, {origin}.'
+        return self._checked(text, topic) if _is_level_lidar(topic, setup) else text
+
+    def _checked(self, text: str, topic: Topic) -> str:
+        mount, source = self._setup.mounts[topic.name]
         if source == 'fitted':
             return text
         overlay = self._setup.overlay(topic)
@@ -108,6 +121,8 @@ class Inspection:
         parameters = setup.parameters
         if parameters.self_hits_of(name):
             return f'{topic.name}: as given in self_hits.'
+        if not _is_level_lidar(topic, setup):
+            return f'{topic.name}: left to the monitor to learn.'
         footprint = footprint_of(parameters.footprint, parameters.robot_radius)
         frames = list(itertools.islice(keyframes(setup.player, topic), _KEYFRAMES))
         mount = setup.mounts[topic.name][0]
@@ -129,8 +144,20 @@ def _type_of(topic: Topic) -> str:
     name = topic.type.rpartition('/')[2]
     if topic.type == SCAN and topic.examples:
         beams = sorted(len(scan.ranges) for _, scan in topic.examples)
-        return f'{name}, {beams[0]}{f" to {beams[-1]}" * (beams[-1] > beams[0])} beams'
+        return f'{name}, {_span(beams)} beams'
+    if topic.type == CLOUD and topic.examples:
+        return f'{name}, {_span(sorted(x.width * x.height for _, x in topic.examples))} points'
     return name
+
+
+def _span(counts: list[int]) -> str:
+    return f'{counts[0]}{f" to {counts[-1]}" * (counts[-1] > counts[0])}'
+
+
+def _is_level_lidar(topic: Topic, setup: Setup) -> bool:
+    """Only such a lidar, alone on its topic, shows the same walls from scan to scan."""
+    mount = setup.mounts.get(topic.name, (None,))[0]
+    return topic.type == SCAN and mount is not None and abs(mount.pitch) + abs(mount.roll) < _LEVEL
 
 
 def _differ(one: Mount, other: Mount) -> bool:

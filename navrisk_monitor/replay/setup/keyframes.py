@@ -80,5 +80,7 @@ def scan_pairs(frames: Iterable[Keyframe]) -> list[ScanPair]:
 def _points(scan: Scan) -> Array:
     beams = Beams(scan)
     ranges = beams.returns(scan.ranges)[:-1]
-    points: Array = (ranges * beams.directions)[np.logical_and(ranges > _NEAREST, ranges < REACH)]
+    points: Array = (ranges * beams.directions[:-1])[
+        np.logical_and(ranges > _NEAREST, ranges < REACH)
+    ]
     return points

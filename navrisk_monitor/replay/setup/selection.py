@@ -6,11 +6,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from navrisk_monitor.bags.decoding import ODOMETRY, PATH, POLYGON, RANGE, TF, TWISTS
+import numpy as np
+
+from navrisk_monitor.bags.decoding import CLOUD, ODOMETRY, PATH, POLYGON, RANGE, SCAN, TF, TWISTS
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import Mount
+from navrisk_monitor.sensing.clouds import cloud_of
 from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
+from navrisk_monitor.sensing.messages import UnusableMessageError
 
 # Patterns of relative names, the most trusted first.
 _ODOMETRIES = ('odom', 'odometry/filtered', '(?!.*(truth|vis|laser)).*odom.*', '.*')
@@ -22,6 +27,8 @@ _COMMANDS = (
 )
 _PLANS = ('(.*/)?(transformed|received)_global_plan', '.*/global_plan', '(.*/)?plan')
 _FOOTPRINTS = tuple(f'.*{x}_costmap/(published_)?footprint' for x in ('local', 'global'))
+_MAPS = re.compile('map|voxel|clearing|marker|navrisk')
+_DERIVED_CLOUD = 'made from other data: to use it, set cloud_topics'
 _MERGED = re.compile('merge|multi|combine|fuse')
 _MOST_OF_THE_BAG = 0.8
 
@@ -161,27 +168,35 @@ class _Selection:
     def _choose_sensors(self) -> None:
         inputs = self.inputs
         named = self._named_sensors()
+        open_types = [] if named else [x.type for x in KINDS if x.parameter not in self._given]
+        distinct = self._distinct(self._ours(open_types))
         for kind in KINDS:
-            if named or kind.parameter in self._given:
-                inputs.sensors |= self._look_up(kind.parameter, (kind.type,))
-            else:
-                distinct = self._distinct(self._ours((kind.type,)))
-                inputs.sensors |= {inputs.relative(topic): topic for topic in distinct}
+            inputs.sensors |= self._look_up(kind.parameter, (kind.type,))
+            inputs.sensors |= {inputs.relative(x): x for x in distinct if x.type == kind.type}
         if not inputs.sensors:
             raise BagError(
                 f'It has no sensor on {", ".join(named) or "the topics left open"}, but has '
-                f'{_names(self._sensors)}. Set scan_topics or range_topics to match.'
+                f'{_names(self._sensors)}. Set scan_topics, range_topics or cloud_topics to match.'
             )
 
     def _distinct(self, sensors: list[Topic]) -> list[Topic]:
         """One topic for each sensor."""
         kept: list[Topic] = []
+        derived = [x for x in sensors if x.type == CLOUD and _is_derived(x)]
+        if any(topic.type == SCAN for topic in sensors):
+            self.inputs.unused |= dict.fromkeys((x.name for x in derived), _DERIVED_CLOUD)
+            sensors = [topic for topic in sensors if topic not in derived]
         separate = [topic for topic in sensors if not _MERGED.search(topic.name)]
-        for topic in sorted(sensors, key=_preference(sensors)):
+        prefer = _preference(sensors)
+        # A cloud shows more than the scan that was cut from it.
+        for topic in sorted(sensors, key=lambda x: (x in derived, x.type != CLOUD, prefer(x))):
             twin = next((other for other in kept if _same_sensor(topic, other)), None)
             if twin:
                 self.inputs.unused[topic.name] = f'the same sensor as {twin.name}'
-            elif topic not in separate and len({x.frame for x in separate}) > 1:
+            elif (
+                topic not in separate
+                and len({x.frame for x in separate if x.type == topic.type}) > 1
+            ):
                 self.inputs.unused[topic.name] = 'merged from the other sensors'
             else:
                 kept.append(topic)
@@ -236,14 +251,26 @@ def _is_smooth(odometry: Topic) -> bool:
 
 
 def _same_sensor(one: Topic, other: Topic) -> bool:
-    if one.type == RANGE:
-        return one.frame == other.frame
+    if one.type != SCAN or other.type != SCAN:
+        return set(one.frames) == set(other.frames) and (one.type == RANGE) == (other.type == RANGE)
     if one.frame != other.frame:
         return bool(_fingerprints(one) & _fingerprints(other))
     # Some drivers split one frame's view over two topics.
     (middle, width), (other_middle, other_width) = _view(one), _view(other)
     apart = abs(math.remainder(middle - other_middle, math.tau))
     return apart <= max(width, other_width) / 2
+
+
+def _is_derived(cloud: Topic) -> bool:
+    """Whether it is a map or a projected scan, and no sensor's own."""
+    if _MAPS.search(cloud.name):
+        return True
+    try:
+        heights = cloud_of(cloud.examples[-1][1], '', Mount(), 0.0, '').points[:, 2]
+    except UnusableMessageError:
+        return False
+    heights = heights[np.isfinite(heights)]
+    return bool(len(heights) and np.ptp(heights) < 1e-3)
 
 
 def _view(topic: Topic) -> tuple[float, float]:
@@ -268,6 +295,6 @@ def _no_sensor(topics: Sequence[Topic]) -> str:
     if broken := [topic for topic in topics if topic.type in BY_TYPE]:
         return f'The messages on {_names(broken)} cannot be decoded. Record them as CDR or ROS 1.'
     return (
-        f'It has no LaserScan or Range messages, only {_names(topics)}. Record the scan topic '
-        'too; pointcloud_to_laserscan makes one from a 3D sensor.'
+        f'It has no LaserScan, Range or PointCloud2 messages, only {_names(topics)}. '
+        "Record the range sensor's topic too."
     )

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.bags.bag import Bag
-from navrisk_monitor.bags.decoding import SCAN, decoder_of
+from navrisk_monitor.bags.decoding import CLOUD, SCAN, decoder_of
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.perception.beams import MAX_BEAMS
+from navrisk_monitor.core.perception.cloud import flaw_of
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Mount, Outline, Sample
 from navrisk_monitor.parameter_file import partial_parameters, read_parameter_file
@@ -21,7 +22,7 @@ from navrisk_monitor.replay.setup.keyframes import keyframes, scan_pairs
 from navrisk_monitor.replay.setup.overlay import LEAST_PAIRS, Overlay
 from navrisk_monitor.replay.setup.selection import select
 from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
-from navrisk_monitor.sensing.mounting import place
+from navrisk_monitor.sensing.mounting import Mountings
 from navrisk_monitor.sensing.transforms import Transforms, frame_name
 
 PARAMETER_FILE = 'navrisk.yaml'  # in a bag's folder, it gives the parameters for that bag
@@ -38,6 +39,7 @@ class Setup:
         self.bag = bag
         self.notes: list[str] = []
         self.given = self._with_own_file(given, namespace)
+        self._first_outline: Outline | None = None
         self.found: dict[str, Any] = {}  # the parameters that were taken from the bag
         self.mounts: dict[str, tuple[Mount, str]] = {}  # by topic, with where each came from
         self.parameters = partial_parameters(self.given)
@@ -56,8 +58,21 @@ class Setup:
         self._find_size()
 
     def player(self, take: Take) -> Player:
-        """A fresh run through the bag."""
+        """A fresh run through the bag. It knows the size ahead, as a running node does."""
+        if self._first_outline:
+            take(self._first_outline._replace(time=0.0))
         return Player(self.bag, self.inputs, self.parameters, take)
+
+    def outlines(self) -> Iterator[Outline]:
+        """The size that Nav2 publishes, and each change of it."""
+        if topic := self.inputs.footprint:
+            samples: deque[Sample] = deque(maxlen=1)
+            player = Player(self.bag, self.inputs, self.parameters, samples.append)
+            for _, now, data in player.along_the_drive([topic]):
+                if message := decoder_of(topic.channel)(data):
+                    player.adapter.on_footprint(message, now)
+                if samples and isinstance(outline := samples.pop(), Outline):
+                    yield outline
 
     def overlay(self, topic: Topic) -> Overlay | None:
         """The evidence for a lidar's mounting, if the robot drives far enough to give any."""
@@ -72,14 +87,25 @@ class Setup:
         self.mounts[topic.name] = mount, 'fitted'
         return entry
 
+    def published_size(self) -> dict[str, Any]:
+        """The size that Nav2 publishes first, as parameters; none where the user gives one."""
+        outline = self._first_outline
+        if outline is None:
+            return {}
+        if outline.radius:
+            return {'robot_radius': round(outline.radius, 3)}
+        corners = [[x.real, x.imag] for x in outline.corners.round(3).tolist()]
+        return {'footprint': json.dumps(corners)}
+
     def extend(self, name: str, *entries: str) -> None:
         """Add entries to a list, beside those that the user gave."""
-        self._set({name: (*getattr(self.parameters, name), *entries)})
+        self.set({name: (*getattr(self.parameters, name), *entries)})
 
     def _offer(self, **values: Any) -> None:
-        self._set({name: value for name, value in values.items() if name not in self.given})
+        self.set({name: value for name, value in values.items() if name not in self.given})
 
-    def _set(self, values: dict[str, Any]) -> None:
+    def set(self, values: dict[str, Any]) -> None:
+        """Take parameters from the bag."""
         self.found |= values
         self.parameters = self.parameters.updated(values)
 
@@ -110,7 +136,7 @@ class Setup:
     def _odometry_on_tf(self) -> tuple[str, str]:
         """The link from an odometry frame towards the sensors."""
         sensors = self.inputs.sensors.values()
-        starts = [self.transforms.resolve(x.frame) or x.frame for x in sensors]
+        starts = [self.transforms.resolve(x.frame) for x in sensors]
         ours = [frame for x in starts for frame in self.transforms.parents(x)]
         links = {
             (frame_name(x.header.frame_id), frame_name(x.child_frame_id))
@@ -148,6 +174,9 @@ class Setup:
                     f'{topic.name} has {beams} beams, and the limit is {MAX_BEAMS}. '
                     'Lower the resolution, or set scan_topics to a thinned copy.'
                 )
+        for topic in self.inputs.of_type(CLOUD).values():
+            if flaw := flaw_of(min(x.width * x.height for _, x in topic.examples)):
+                raise BagError(f'{topic.name} has {flaw}, or leave it out of cloud_topics.')
         quickest = min(self.inputs.sensors.values(), key=lambda topic: topic.usual_gap)
         for slow, limit in (
             (quickest, LONGEST_SENSOR_GAP),
@@ -192,9 +221,10 @@ class Setup:
         if len(unplaced) == len(self.inputs.sensors):
             name, why = next(iter(unplaced.items()))
             topic = self.inputs.sensors[name]
+            form = 'X Y Z ROLL PITCH YAW' if topic.type == CLOUD else 'X Y YAW'
             raise BagError(
                 f'The mounting of {topic.name} is unknown: {why}. Set it in m and rad, as '
-                f'-p sensor_mounts:="[\'{topic.frame or "/"} X Y YAW\']", or record tf_static.'
+                f'-p sensor_mounts:="[\'{topic.frame or "/"} {form}\']", or record tf_static.'
             )
         for name, why in unplaced.items():
             topic = self.inputs.sensors.pop(name)
@@ -202,15 +232,17 @@ class Setup:
 
     def _place(self, topic: Topic) -> str:
         """Find the sensor's mounting, or say why there is none."""
-        parameters, kind = self.parameters, BY_TYPE[topic.type]
-        bases = frame_name(parameters.base_frame), self._odometry_child
-        odom_frame = frame_name(parameters.odom_frame)
-        found = place(topic.frame, kind, parameters.mounts(), self.transforms, bases, odom_frame)
-        if found.mount:
-            self.mounts[topic.name] = found.mount, found.text
+        mountings = Mountings(self.parameters, self.transforms)
+        mountings.odom_child, frames = self._odometry_child, topic.frames
+        places = {frame: mountings.place(frame, BY_TYPE[topic.type]) for frame in frames}
+        for frame, (mount, source, _) in places.items():
+            if mount:
+                name = topic.name if len(frames) == 1 else f'{topic.name} ({frame})'
+                self.mounts[name] = mount, source
+        if any(place.mount for place in places.values()):
             return ''
-        missing = found.text
-        if found.linked or topic.type != SCAN:
+        _, missing, linked = places[topic.frame]
+        if linked or topic.type != SCAN or len(frames) > 1:
             return missing
         overlay = self.overlay(topic)
         if overlay is None:
@@ -227,33 +259,21 @@ class Setup:
         return ''
 
     def _find_size(self) -> None:
-        if self.parameters.robot_radius or self.parameters.footprint.strip('[] '):
+        if self.parameters.gives_size():
             return
-        size = self._published_size(self.inputs.footprint) if self.inputs.footprint else {}
-        self._set(size)
-        if size and self.inputs.footprint:
-            self.notes.append(f"The robot's size comes from {self.inputs.footprint.name}.")
-        else:
-            self.notes.append(SIZE_NOTE)
-
-    def _published_size(self, topic: Topic) -> dict[str, Any]:
-        """Read ahead, so that the first seconds are not judged with the cautious size."""
-        samples: deque[Sample] = deque(maxlen=1)
-        player, decode = self.player(samples.append), decoder_of(topic.channel)
-        for _, now, data in player.along_the_drive([topic]):
-            if message := decode(data):
-                player.adapter.on_footprint(message, now)
-            if samples and isinstance(outline := samples[0], Outline):
-                if outline.radius:
-                    return {'robot_radius': round(outline.radius, 3)}
-                corners = outline.corners.round(3).tolist()
-                return {'footprint': json.dumps([[x.real, x.imag] for x in corners])}
-        return {}
+        topic = self.inputs.footprint
+        self._first_outline = next(self.outlines(), None)
+        found = topic and self._first_outline and f"The robot's size comes from {topic.name}."
+        self.notes.append(found or SIZE_NOTE)
 
 
-def describe(mount: Mount) -> str:
+def describe(mount: Mount, with_height: bool = False) -> str:
     """A mounting for a person."""
     x, y, yaw = (round(v, n) + 0.0 for v, n in zip(mount[:3], (2, 2, 6), strict=True))
     degrees = round(math.degrees(yaw))
     side = 'upside down' if mount.upside_down else 'upright'
-    return f'x {x:.2f} m, y {y:.2f} m, yaw {180 if degrees == -180 else degrees} deg, {side}'
+    text = f'x {x:.2f} m, y {y:.2f} m, yaw {180 if degrees == -180 else degrees} deg, {side}'
+    pitch, roll = (round(math.degrees(angle)) for angle in (mount.pitch, mount.roll))
+    if pitch or roll or with_height:
+        text += f', z {round(mount.z, 2) + 0.0:.2f} m, pitch {pitch} deg, roll {roll} deg'
+    return text

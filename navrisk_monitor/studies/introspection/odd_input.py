@@ -22,10 +22,10 @@ KINDS = (
 def episode(kind: str, seed: int, mix: Mix) -> Episode:
     """A fault spoils only what the monitor receives, so the controller drives as ever."""
     rng = np.random.default_rng([seed, 4])
-    large = Circle(rng.uniform(0.75, 1.1)) if kind == 'too large' else None
+    large = Circle(rng.uniform(2.6, 3.2)) if kind == 'too large' else None
     scenario = draw(seed, replace(mix, sonar=0.0, footprint=large))
     if kind == 'too fast':
-        speed = rng.uniform(2.0, 3.0)
+        speed = rng.uniform(4.0, 5.0)
         robot = scenario.robot._replace(top_speed=speed, acceleration=3.0, deceleration=3.5)
         scenario = scenario._replace(robot=robot, driver=scenario.driver._replace(speed=speed))
     ran = Simulation(scenario).run()

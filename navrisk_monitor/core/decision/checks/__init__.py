@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from navrisk_monitor.core.decision.checks import blind_motion, braking, deviation, head_on, unsure
+from navrisk_monitor.core.decision.checks import (
+    blind_motion,
+    braking,
+    deviation,
+    head_on,
+    mover,
+    outrun,
+    too_close,
+    unsure,
+)
 from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.verdict import Reason
@@ -14,7 +23,10 @@ CHECKS: tuple[tuple[Reason, Check], ...] = (
     (Reason.BLIND_MOTION, blind_motion.risk),
     (Reason.UNSURE_RULE, unsure.risk),
     (Reason.BRAKING, braking.risk),
+    (Reason.MOVER, mover.risk),
     (Reason.COLLISION, head_on.risk),
+    (Reason.TOO_CLOSE, too_close.risk),
+    (Reason.OUTRUNS_SENSORS, outrun.risk),
     (Reason.PATH_DEVIATION, deviation.risk),
 )
 

@@ -28,7 +28,7 @@ def chance(outlook: Outlook, parameters: Parameters) -> float:
     now = abs(complex(plan[0]))
     if not distance or now < _ON_PLAN * distance or not is_driving(outlook.scene.velocity):
         return 0.0
-    gaps = np.abs(plan - outlook.rollouts.positions[EXPECTED, TWO_SECONDS - 1])
+    gaps = np.abs(plan - outlook.rollouts.place(EXPECTED, TWO_SECONDS - 1)[0])
     soon = float(gaps.min()) if gaps.argmin() < len(gaps) - 1 else now
     shares = ((min(x / distance, 1.0) - _ON_PLAN) / (1 - _ON_PLAN) for x in (now, soon))
     return math.sqrt(max(math.prod(shares), 0.0))

@@ -21,6 +21,6 @@ def risk(forecast: Forecast, parameters: Parameters) -> float:
         return 0.0
     steady = max(abs(features[x]) for x in _SPEED_CHANGES) < _STEADY_SPEED * features['speed']
     straight = max(abs(features[x]) for x in _TURNS) < _STEADY_TURN
-    evades = scene.plan is not None and outlook.rollouts.clearances[PLAN, :TWO_SECONDS].min() > 0
+    evades = scene.plan is not None and outlook.clearances[PLAN, :TWO_SECONDS].min() > 0
     squarely = features['threat_side_at_contact'] < _SQUARELY
     return LEAST_WARNING if steady and straight and squarely and not evades else 0.0

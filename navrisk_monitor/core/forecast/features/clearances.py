@@ -3,7 +3,7 @@
 import numpy as np
 
 from navrisk_monitor.core.forecast.outlook import Outlook, squash
-from navrisk_monitor.core.geometry.rollouts import PATHS, TIMES
+from navrisk_monitor.core.geometry.rollouts import EXPECTED, PATHS, TIMES
 
 _LOOKS = np.array([1, 3, 5, 7, 8, 10, 11])  # indices into TIMES[1:]
 _PLACES = np.arange(len(PATHS) + 1)[:, None] * (len(TIMES) - 1) + _LOOKS
@@ -30,7 +30,7 @@ _ORDER = {
 
 def describe(outlook: Outlook) -> dict[str, float]:
     """Such as `commanded_1.1s`."""
-    clearances = np.vstack([outlook.rollouts.clearances, outlook.passing])
+    clearances = np.concatenate([outlook.clearances, outlook.passing[EXPECTED, None]])
     lowest = np.minimum.accumulate(clearances[:, 1:], axis=1)
     looks = squash(lowest.take(_ORDER[outlook.threat.side]) - outlook.overlap)
     return dict(zip(_NAMES, looks.tolist(), strict=True))

@@ -13,11 +13,11 @@ def describe(outlook: Outlook) -> dict[str, float]:
     nearest = carrot = divergence = 0j
     urgency = 0.0
     if plan is not None:
-        speed, positions = abs(outlook.scene.velocity.linear), outlook.rollouts.positions
+        speed, place = abs(outlook.scene.velocity.linear), outlook.rollouts.place
         nearest = complex(plan[0]) / heading
         carrot = complex(plan[min(int((0.3 + speed) / PLAN_SPACING), len(plan) - 1)]) / heading
         carrot /= abs(carrot) + 0.01
-        divergence = complex(positions[PLAN, 8] - positions[COMMANDED, 8]) / heading
+        divergence = (place(PLAN, 8)[0] - place(COMMANDED, 8)[0]) / heading
         urgency = 1 / (0.5 + (len(plan) - 1) * PLAN_SPACING / (speed + 0.05))
     return {
         'has_plan': plan is not None,

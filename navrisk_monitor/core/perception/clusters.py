@@ -1,0 +1,96 @@
+"""Groups a sweep's points into things that may move. Two legs are one person."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from navrisk_monitor.core.perception.changes import Changes, Sighting
+
+_GAP = 0.12  # m between neighbouring points of one surface
+_GAP_PER_METRE = 0.1
+_LARGEST = 1.8  # m; of anything larger, only what stands on free ground can be told to move
+_LEG = 0.3  # m
+_STRIDE = 0.8  # m between two legs
+_TOUCHING = 0.4  # m between two pieces of one body; a side that is seen at a slant breaks up
+
+
+class Cluster(NamedTuple):
+    """Some of a sweep's points."""
+
+    members: list[int]
+    centre: complex  # between its ends, which is the middle of a box or of two legs
+    size: float
+    ends: tuple[complex, complex]
+
+    @classmethod
+    def of(cls, members: list[int], points: Sequence[complex]) -> 'Cluster':
+        """`members` are indices into `points`."""
+        own = [points[index] for index in members]
+        mean = sum(own) / len(own)
+        first = max(own, key=lambda point: abs(point - mean))
+        last = max(own, key=lambda point: abs(point - first))
+        return cls(members, (first + last) / 2, abs(last - first), (first, last))
+
+    def joins(self, other: 'Cluster') -> bool:
+        """Whether both are parts of one thing."""
+        apart = abs(self.centre - other.centre)
+        if self.size < _LEG and other.size < _LEG:
+            return apart < _STRIDE
+        touching = any(abs(x - y) < _TOUCHING for x in self.ends for y in other.ends)
+        return (
+            touching and self.size + other.size < _LARGEST and min(self.size, other.size) < 2 * _LEG
+        )
+
+
+def find_clusters(
+    sighting: Sighting, changes: Changes, expected: Sequence[tuple[complex, float]]
+) -> list[Cluster]:
+    """Those that have changed, or lie within one of the `expected` circles."""
+    points = sighting.points.tolist()
+    changed = changes.possible
+    if not points or not (changed or expected):
+        return []
+    pieces = list(_pieces(sighting, points, changes))
+    old = [changes.novel.isdisjoint(piece.members) for piece in pieces]
+    clusters: list[Cluster] = []
+    taken: set[int] = set()
+    for index, piece in enumerate(pieces):
+        wanted = not changed.isdisjoint(piece.members) or any(
+            abs(piece.centre - centre) < radius for centre, radius in expected
+        )
+        if wanted and index not in taken:
+            near = _LARGEST if piece.size >= _LEG else _STRIDE + _LARGEST / 2
+            parts = [
+                number
+                for number, other in enumerate(pieces)
+                if abs(other.centre - piece.centre) < near
+                and number not in taken
+                and (other is piece or (old[number] == old[index] and piece.joins(other)))
+            ]
+            taken.update(parts)
+            members = [member for number in parts for member in pieces[number].members]
+            clusters.append(Cluster.of(members, points))
+    return clusters
+
+
+def _pieces(sighting: Sighting, points: list[complex], changes: Changes) -> Iterator[Cluster]:
+    """Unbroken surfaces that are small enough to be one thing."""
+    count = len(points)
+    gaps = np.abs(sighting.points - sighting.points.take(np.arange(-1, count - 1)))
+    starts = (gaps > _GAP + _GAP_PER_METRE * sighting.ranges).nonzero()[0].tolist() or [0]
+    for start, end in zip([starts[-1] - count, *starts[:-1]], starts, strict=True):
+        first, last, middle = points[start], points[end - 1], points[(start + end) // 2]
+        size = max(abs(last - first), abs(middle - first), abs(last - middle))
+        members = [index % count for index in range(start, end)]
+        if size <= _LARGEST:
+            yield Cluster(members, (first + last) / 2, size, (first, last))
+            continue
+        run: list[int] = []
+        for index in (index for index in members if index in changes.appeared):
+            if run and abs(points[index] - points[run[-1]]) > _STRIDE:
+                yield Cluster.of(run, points)
+                run = []
+            run.append(index)
+        if run:
+            yield Cluster.of(run, points)
