@@ -31,7 +31,7 @@ from navrisk_monitor.training.weights import Context, Weighting
 
 Result = TypeVar('Result')
 
-EPISODES = 60_000
+EPISODES = 25_000
 EPOCHS = 8
 SCORERS = 3  # networks whose mean is the score; one alone follows the noise of its start
 WHOLE_EVERY = 5  # of the others, only the run-up to a collision is used

@@ -79,8 +79,8 @@ class Model:
 
     def outputs(self, features: Features) -> list[float]:
         """OUTPUTS and SCORE for one moment."""
-        row = np.array([[features[name] for name in self.metadata.features]], np.float32)
-        outputs: list[float] = self.run(row)[0].tolist()
+        row = np.fromiter(map(features.__getitem__, self.metadata.features), np.float32)
+        outputs: list[float] = self.run(row[None])[0].tolist()
         return outputs
 
     def probabilities(self, rows: Array) -> Array:

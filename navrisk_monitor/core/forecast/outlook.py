@@ -2,12 +2,17 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from navrisk_monitor.core.forecast.threat import Threat, find_threat
 from navrisk_monitor.core.forecast.window import Step, Window
+from navrisk_monitor.core.geometry.footprint import FAR
 from navrisk_monitor.core.geometry.rollouts import (
     COMMANDED,
     EXPECTED,
     MEASURED,
+    PATHS,
+    TIMES,
     Rollouts,
     roll_out,
     time_to_contact,
@@ -16,6 +21,7 @@ from navrisk_monitor.core.samples import Array, Velocity
 from navrisk_monitor.core.scene import Scene
 
 LAGS = (2, 4, 8)  # steps of the window
+_NO_MOVERS = np.full((len(PATHS), len(TIMES)), FAR)
 _KNEE = 0.2  # m; clearances are told apart best below it
 
 
@@ -44,7 +50,8 @@ def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
     before = past[1].wanted if past[1] else wanted
     change = Velocity(wanted.linear - before.linear, wanted.angular - before.angular)
     rolled = roll_out(scene, heading, change, horizon)
-    clearances, passing = rolled.marked(rolled.clearances), rolled.marked(rolled.moving)
+    clearances = rolled.marked(rolled.clearances)
+    passing = rolled.marked(rolled.moving) if scene.tracks else _NO_MOVERS
     measured, expected = clearances[MEASURED].tolist(), clearances[EXPECTED].tolist()
     times = rolled.grid.times.tolist()
     contact = [time_to_contact(x, times) for x in rolled.clearances[: COMMANDED + 1].tolist()]

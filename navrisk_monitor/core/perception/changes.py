@@ -16,6 +16,7 @@ from navrisk_monitor.core.samples import Array
 FASTEST = 3.0  # m/s
 _SLACK = 0.06  # m between two sightings of a surface that stands still
 _SLACK_PER_METRE = 0.015
+_BESIDE = np.array([[-1], [0], [1]])
 
 
 class Sighting(NamedTuple):
@@ -25,18 +26,13 @@ class Sighting(NamedTuple):
     points: Array
     ranges: Array
     homes: Array  # their sectors
-    surely_free: Array  # m in each sector, allowing for an error in bearing and in range
-
-    @classmethod
-    def of(cls, view: View, points: Array, ranges: Array, homes: Array) -> 'Sighting':
-        """`ranges` are from the sensor."""
-        free = sectors.spread(view.free, np.minimum)
-        return cls(view, points, ranges, homes, free * (1 - _SLACK_PER_METRE) - _SLACK)
 
     def sees_through(self, points: Array) -> tuple[Array, Array, Array]:
         """Whether each map point lies on ground that it saw free; and their ranges and sectors."""
         ranges, homes = self.view.locate(points)
-        through = ranges < self.surely_free.take(homes, mode='wrap')
+        # A neighbouring sector must agree, which allows for an error in bearing.
+        free = self.view.free.take(homes + _BESIDE, mode='wrap').min(0)
+        through = ranges < free * (1 - _SLACK_PER_METRE) - _SLACK
         return through & (ranges > self.view.near.take(homes, mode='wrap')), ranges, homes
 
 
@@ -60,7 +56,7 @@ def changes_since(before: Sighting, now: Sighting, background: Background) -> Ch
         step = FASTEST * (now.view.time - before.view.time)
         farthest.put(homes[gone], ranges[gone] + step, mode='wrap')
         possible = appeared | (now.ranges < farthest.take(now.homes))
-    elif not appeared.any():
+    elif not np.count_nonzero(appeared):
         return Changes(before.view.time, set(), set(), set(), [])
     novel = background.lacks(now.view.time, now.points)
     # A dark or slanted surface gives no return either, so that alone proves nothing.

@@ -37,7 +37,9 @@ class Cluster(NamedTuple):
         apart = abs(self.centre - other.centre)
         if self.size < _LEG and other.size < _LEG:
             return apart < _STRIDE
-        touching = any(abs(x - y) < _TOUCHING for x in self.ends for y in other.ends)
+        touching = apart < _LARGEST and any(
+            abs(x - y) < _TOUCHING for x in self.ends for y in other.ends
+        )
         return (
             touching and self.size + other.size < _LARGEST and min(self.size, other.size) < 2 * _LEG
         )
@@ -47,39 +49,41 @@ def find_clusters(
     sighting: Sighting, changes: Changes, expected: Sequence[tuple[complex, float]]
 ) -> list[Cluster]:
     """Those that have changed, or lie within one of the `expected` circles."""
-    points = sighting.points.tolist()
     changed = changes.possible
-    if not points or not (changed or expected):
+    if not len(sighting.points) or not (changed or expected):
         return []
-    pieces = list(_pieces(sighting, points, changes))
+    points = sighting.points.tolist()
+    # Only what lies about a change or a circle is looked at.
+    circles = [*expected, *((points[index], 0.0) for index in changed)]
+    centres, radii = np.array(circles).T
+    near = (np.abs(sighting.points - centres[:, None]) < radii.real[:, None] + _STRIDE).any(0)
+    pieces = list(_pieces(sighting, points, near.tolist(), changes))
     old = [changes.novel.isdisjoint(piece.members) for piece in pieces]
     clusters: list[Cluster] = []
-    taken: set[int] = set()
+    free = dict(enumerate(pieces))
     for index, piece in enumerate(pieces):
-        wanted = not changed.isdisjoint(piece.members) or any(
-            abs(piece.centre - centre) < radius for centre, radius in expected
-        )
-        if wanted and index not in taken:
-            near = _LARGEST if piece.size >= _LEG else _STRIDE + _LARGEST / 2
-            parts = [
-                number
-                for number, other in enumerate(pieces)
-                if abs(other.centre - piece.centre) < near
-                and number not in taken
-                and (other is piece or (old[number] == old[index] and piece.joins(other)))
-            ]
-            taken.update(parts)
-            members = [member for number in parts for member in pieces[number].members]
-            clusters.append(Cluster.of(members, points))
+        if index in free and (
+            not changed.isdisjoint(piece.members)
+            or any(abs(piece.centre - centre) < radius for centre, radius in expected)
+        ):
+            del free[index]
+            parts = [n for n, other in free.items() if old[n] == old[index] and piece.joins(other)]
+            members = [member for number in parts for member in free.pop(number).members]
+            whole = not members and len(piece.members) <= 2
+            clusters.append(piece if whole else Cluster.of(piece.members + members, points))
     return clusters
 
 
-def _pieces(sighting: Sighting, points: list[complex], changes: Changes) -> Iterator[Cluster]:
+def _pieces(
+    sighting: Sighting, points: list[complex], near: list[bool], changes: Changes
+) -> Iterator[Cluster]:
     """Unbroken surfaces that are small enough to be one thing."""
     count = len(points)
     gaps = np.abs(sighting.points - sighting.points.take(np.arange(-1, count - 1)))
     starts = (gaps > _GAP + _GAP_PER_METRE * sighting.ranges).nonzero()[0].tolist() or [0]
     for start, end in zip([starts[-1] - count, *starts[:-1]], starts, strict=True):
+        if not any(near[start:end] if start >= 0 else near[start:] + near[:end]):
+            continue
         first, last, middle = points[start], points[end - 1], points[(start + end) // 2]
         size = max(abs(last - first), abs(middle - first), abs(last - middle))
         members = [index % count for index in range(start, end)]

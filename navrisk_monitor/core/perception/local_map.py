@@ -34,6 +34,8 @@ class LocalMap:
         self.echoes = Echoes()
         self._obstacles, self._free = Obstacles(), FreeGround()
         self._views: dict[Hashable, View] = {}
+        self._sensors: set[Hashable] = set()
+        self._sees_all = False  # one sensor has looked all round, right up to the robot's skin
         self._anchor: Pose | None = None
 
     def add_sweep(
@@ -59,7 +61,11 @@ class LocalMap:
             if heights is None:
                 table = np.concatenate([table, self._table(missed, view.height)], axis=1)
         self._views[sensor] = view
-        self._obstacles.add(sensor, view, present, table)
+        self._sensors.add(sensor)
+        if self._sees_all and self._sensors == {sensor} and _is_whole(view):
+            self._obstacles.replace(sensor, present, table)
+        else:
+            self._obstacles.add(sensor, view, present, table)
 
     def add_lost(self, view: View, movers: Iterable[tuple[Array, complex]]) -> None:
         """A mover that has come under the least range, and is not just passing, is still there."""
@@ -108,9 +114,11 @@ class LocalMap:
         for view in views:
             rim = footprint.inner_radius - abs(view.place.position - placed.position)
             if view.covered == sectors.ALL and view.near[0] < max(rim, 0.0) + _UNDER_THE_RIM:
+                self._sees_all = view.near[0] + _UNDER_THE_RIM < rim
                 if self._free.seen:
                     self._free = FreeGround()
                 return Ground()
+        self._sees_all = False
         self._free.update(views, placed, footprint, self.wear, self._oldest(_LIFE, footprint))
         return Ground(placed, tuple(views), self._free.seen)
 
@@ -121,3 +129,7 @@ class LocalMap:
         table = np.empty((2, len(points)), complex)
         table[0], table[1] = points, heights + 1j * self.wear
         return table
+
+
+def _is_whole(view: View) -> bool:
+    return view.slopes is None and np.count_nonzero(view.free) == sectors.COUNT

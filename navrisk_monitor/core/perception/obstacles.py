@@ -42,6 +42,10 @@ class Obstacles:
         if self._kept.shape[1] > self._crowd:
             self._thin(view.place.position)
 
+    def replace(self, sensor: Hashable, points: Array, lasting: Array) -> None:
+        """As `add`, for the only sensor, whose sweep shows all that the robot can come to."""
+        self._latest[sensor], self._kept = (points, lasting), _NONE
+
     def retire(self, sensor: Hashable) -> None:
         """Its last sweep is no longer the present."""
         if sensor in self._latest:
@@ -53,7 +57,8 @@ class Obstacles:
 
     def expire(self, oldest_wear: float) -> None:
         """Drop what the odometry's drift may have moved too far."""
-        self._kept = self._kept[:, self._kept[1].imag > oldest_wear]
+        if self._kept.shape[1] and self._kept[1].imag.min() <= oldest_wear:
+            self._kept = self._kept[:, self._kept[1].imag > oldest_wear]
 
     def around(self, pose: Pose, footprint: Footprint, reach: float) -> tuple[Array, int]:
         """The points in the base frame, and how many of them, the last ones, are remembered."""

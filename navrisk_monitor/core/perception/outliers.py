@@ -39,7 +39,8 @@ class Outliers:
         if len(self._points) and len(doubted):
             near = ranges[doubted]
             slack = SAME_SURFACE + (0.02 + spacing / 2) * near + _STEP * widths[doubted]
-            agree = np.abs(points[doubted, None] - self._points) < slack[:, None]
+            offsets = (points[doubted, None] - self._points).astype(np.complex64)
+            agree = np.abs(offsets) < slack[:, None].astype(np.float32)
             earlier = (agree * self._credits).max(1)
             wary = max(1 / (1 + self._rate / _MANY), _WARIEST)
             gains = credits[doubted] * np.where(near < _CROWDED, _WARIEST, wary)

@@ -16,7 +16,6 @@ _LEAST_HOLD = 0.4  # m of it, had it all been square to that direction
 _LEVER = 1.0  # m at which a turn weighs as much as a shift
 _FARTHEST_MATCH = 0.4  # m
 _ON_SURFACE = 0.04  # m
-_NOTICED = 0.012  # m; a smaller correction is noise
 _ROUNDS = 3
 
 
@@ -44,8 +43,8 @@ class Surfaces(NamedTuple):
         gaps, _, lengths = self._match(points)
         return float(lengths[np.abs(gaps) < _ON_SURFACE].sum())
 
-    def correction(self, points: Array, centre: complex) -> Pose | None:
-        """The move about `centre` that lays the points best, or None if it is too small to tell.
+    def correction(self, points: Array, centre: complex, least: float) -> Pose | None:
+        """The move about `centre` that lays the points best, or None if it is under `least` m.
 
         It has no part in a direction that the surfaces leave open, as along a corridor.
         """
@@ -54,8 +53,11 @@ class Surfaces(NamedTuple):
             gaps, normals, weights = self._match(points)
             arms = (points - centre) * normals
             slopes = np.array([normals.real, -normals.imag, arms.imag * (-1 / _LEVER)])
+            pull = slopes @ (weights * gaps)
+            if total is None and pull @ pull < (least * _LEAST_SURFACE) ** 2:
+                return None
             step = _solve(slopes, gaps, weights)
-            if total is None and step @ step < _NOTICED**2:
+            if total is None and step @ step < least**2:
                 return None
             # What moves by itself fits no one motion of the robot, and drops out.
             for scale in (2 * _ON_SURFACE, _ON_SURFACE):

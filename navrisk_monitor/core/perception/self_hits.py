@@ -40,12 +40,11 @@ class SelfHits:
         self._ridden = np.zeros(sectors.COUNT)
         self._any = False
 
-    def find(self, table: Array, pose: Pose, speed: float) -> Array | None:
+    def find(self, table: Array, nearest: Array, pose: Pose, speed: float) -> Array | None:
         """Which ranges of a table with one row a sector are the robot, or None for none."""
-        nearest = table.min(1)
         if self._sweeps < _FIRST_SWEEPS:
             self._gather(nearest, pose)
-        elif (nearest < self._edge).any():
+        elif np.count_nonzero(nearest < self._edge):
             self._ride(nearest, abs(pose.position - self._last.position))
         else:
             self._ridden.fill(0.0)

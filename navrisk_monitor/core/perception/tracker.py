@@ -17,6 +17,7 @@ _GATE = 0.25  # m about where a thing is expected, before its uncertainty is add
 _THIN_GATE = 0.04  # m, for one so thin that it may be an outlier
 _THIN_GATE_PER_METRE = 0.06
 _SIGHTINGS, _THIN_SIGHTINGS = 3, 5  # before it can count as moving
+_WALKING = 2.0  # m/s; a faster one needs as many sightings as a thin one
 _STARTS, _STOPS = 0.2, 0.12  # m/s
 _TIMING = 0.2  # s by which a sweep and the odometry may be out of step, which a turn makes motion
 _PROVES, _KEEPS = 0.35, 0.1  # of its points, that must have changed
@@ -51,7 +52,8 @@ class _Candidate:
         self.size, self.unrest = cluster.size, 0.0
         self.trail = deque([(time, cluster.centre)])
         self.sightings, self.belief = 1, 0.0
-        self.solid = self.moves = False
+        self.moves = False
+        self.solid = 0  # sightings that were surely no outliers
         self.points: Array | None = None
 
     def gate(self, time: float, distance: float) -> tuple[complex, float]:
@@ -86,7 +88,8 @@ class _Candidate:
         if self.moves:
             self.moves = _STOPS < speed < 1.5 * FASTEST and self.belief > 0.15
         elif self.belief > 0.6 and max(slowest, 1.5 * self.filter.spread) < speed < FASTEST:
-            enough = self.sightings >= (_SIGHTINGS if self.solid else _THIN_SIGHTINGS)
+            plain = self.solid >= _SIGHTINGS - 1 and speed < _WALKING
+            enough = self.sightings >= (_SIGHTINGS if plain else _THIN_SIGHTINGS)
             self.moves = enough and self._goes_steadily(noise)
         if borne_out:
             self.stirred = time
@@ -152,12 +155,16 @@ class Tracker:
                 self._candidates.append(known)
             else:
                 continue
-            known.solid = known.solid or known.moves or not doubtful.take(cluster.members).all()
+            known.solid += known.moves or not doubtful.take(cluster.members).all()
             if known.moves:
                 movers[known] = list(cluster.members)
         for mover, members in movers.items():
             mover.points = sighting.points.take(members)
         return [member for members in movers.values() for member in members]
+
+    def is_busy(self) -> bool:
+        """Whether it follows anything that is more than one stray point."""
+        return any(x.solid or x.sightings > 1 for x in self._candidates)
 
     def tracks(self, time: float, pose: Pose) -> Iterator[Track]:
         """What moves, carried on to `time`, as seen from a base at `pose`."""
@@ -184,6 +191,7 @@ class Tracker:
 
 def _lives(candidate: _Candidate, time: float) -> bool:
     patience = _COASTING if candidate.moves else _PATIENCE if candidate.solid else _PATIENCE / 1.5
+    patience = min(patience, max(candidate.filter.time - candidate.born, _PATIENCE))
     return time - candidate.filter.time < patience and time - candidate.stirred < _RESTING
 
 

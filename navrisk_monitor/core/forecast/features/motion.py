@@ -1,6 +1,8 @@
 """What the robot does and is told to do, and how that has changed over the window."""
 
+import functools
 import math
+import operator
 
 from navrisk_monitor.core.forecast.outlook import LAGS, Outlook, squash
 
@@ -10,12 +12,12 @@ _FULL_WINDOW = 0.7  # s
 def describe(outlook: Outlook) -> dict[str, float]:
     """The step's summary and turns, each also as `NAME_change_LAG`."""
     scene, step, side = outlook.scene, outlook.step, outlook.threat.side
-    features = step.summary | {name: side * turn for name, turn in step.turns.items()}
-    for lag, before in zip(LAGS, outlook.past, strict=True):
-        for name, value in step.summary.items():
-            features[f'{name}_change_{lag}'] = value - before.summary[name]
-        for name, turn in step.turns.items():
-            features[f'{name}_change_{lag}'] = side * (turn - before.turns[name])
+    now = [*step.summary.values(), *(side * turn for turn in step.turns.values())]
+    values = list(now)
+    for before in outlook.past:
+        then = *before.summary.values(), *(side * turn for turn in before.turns.values())
+        values += map(operator.sub, now, then)
+    features = dict(zip(_names(*step.summary, *step.turns), values, strict=True))
     swing = scene.footprint.radius - scene.footprint.inner_radius
     return features | {
         'log_speed': math.log(abs(scene.velocity.linear) + 0.05),
@@ -25,3 +27,8 @@ def describe(outlook: Outlook) -> dict[str, float]:
         'speed_unrest': squash(outlook.unrest[0]),
         'turn_unrest': squash(outlook.unrest[1]),
     }
+
+
+@functools.cache
+def _names(*names: str) -> list[str]:
+    return [*names, *(f'{name}_change_{lag}' for lag in LAGS for name in names)]

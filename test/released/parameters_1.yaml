@@ -1,0 +1,64 @@
+# Every parameter at its default, to copy and change.
+# Written by `make docs` from navrisk_monitor/core/parameters.py.
+/**:
+  ros__parameters:
+    # LaserScan topics. Empty for sonar alone.
+    scan_topics: [scan]
+    # Range topics, one for each sonar.
+    range_topics: ['']
+    # Odometry topic. Without it, odometry is read from tf.
+    odom_topic: odom
+    # The Twist or TwistStamped that the base receives. Empty for none.
+    cmd_vel_topic: cmd_vel
+    # Path topics that may carry the path being followed. Empty for none.
+    plan_topics: [transformed_global_plan, received_global_plan]
+    # Nav2's footprint, used when neither robot_radius nor footprint is set.
+    footprint_topic: local_costmap/published_footprint
+    # The frame that the footprint is given in.
+    base_frame: base_link
+    # The odometry frame, for odometry that comes only on tf.
+    odom_frame: odom
+    # Radius of a round robot in m. 0 is unset.
+    robot_radius: 0.0
+    # Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.
+    footprint: ''
+    # How hard the robot can brake, in m/s^2.
+    max_deceleration: 1.5
+    # Seconds from an alert until the robot starts to brake.
+    reaction_time: 0.3
+    # Directions in which the sensors see nothing, as [from, to, from, to, ...] in rad, counter-
+    # clockwise in the base frame.
+    blind_sectors: ['']
+    # Mountings that take the place of tf, each "FRAME X Y YAW" in m and rad, followed by
+    # "upside_down" where it is.
+    sensor_mounts: ['']
+    # Where a lidar sees the robot itself, each "TOPIC FROM TO REACH": the scan's own angles in rad,
+    # and the range in m up to which returns are ignored.
+    self_hits: ['']
+    # Seconds of silence after which a range sensor counts as dead.
+    sensor_timeout: 0.8
+    # Seconds of silence after which odometry counts as dead.
+    odom_timeout: 0.8
+    # Path of an ONNX model. Empty for the shipped one.
+    model: ''
+    # The model's score at which WARN starts. 0 takes the model's own.
+    warn_threshold: 0.0
+    # The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.
+    error_threshold: 0.0
+    # Seconds for which a risk is held, so that levels do not flicker.
+    hold_time: 0.45
+    # Seconds for which navrisk/pause silences the alarms.
+    pause_time: 30.0
+    # Nav2's SpeedLimit topic, usually speed_limit. Empty to leave the speed alone.
+    speed_limit_topic: ''
+    # Limits that are to be kept, such as those of speed zones.
+    other_speed_limit_topic: navrisk/other_speed_limit
+    # The controller's top speed in m/s, to convert others' limits. 0 is unset.
+    max_speed: 0.0
+    # The lowest speed limit, which holds on ERROR and STALE.
+    slowest_percent: 25.0
+    # The stack's command before twist_mux. With it, navrisk/stop holds until that command leads
+    # clear. Empty for none.
+    upstream_cmd_vel_topic: ''
+    # The alert's hardware_id. Empty for the namespace or host name.
+    robot_id: ''
