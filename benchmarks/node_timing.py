@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Echo, Odom, Sample, Scan
+from navrisk_monitor.core.samples import Cloud, Echo, Mount, Odom, Reading, Sample, Scan
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.demo.child import MONITOR, Child, ros_args
 from navrisk_monitor.demo.network import private_ros
@@ -56,7 +56,7 @@ class TimedRobot(Robot):
 
     def send(self, sample: Sample) -> None:
         topic, message = self.messages.convert(sample)
-        if isinstance(sample, Scan):
+        if isinstance(sample, Scan | Cloud):
             self._published[stamp_of(message)] = time.perf_counter()
         self.publish(topic, message)
 
@@ -92,15 +92,35 @@ def heavy_load(seconds: float) -> list[Sample]:
     return in_order([front, rear_scans, [x for x in ring if isinstance(x, Echo)]])
 
 
+def cloud_load(seconds: float) -> list[Sample]:
+    """A 3D lidar of 16 rings and 30,000 points at 10 Hz, half a metre up."""
+    samples = Simulation(aisle(Sensor(beams=1875, noise=0.01), seconds)).run().samples()
+    slopes = np.tan(np.radians(np.arange(-15, 16, 2)))[:, None]
+
+    def lifted(scan: Scan) -> Cloud:
+        ranges = np.minimum(scan.ranges, np.where(slopes < 0, -0.5 / slopes, np.inf))
+        angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
+        with np.errstate(invalid='ignore'):
+            points = np.stack(
+                [ranges * np.cos(angles), ranges * np.sin(angles), ranges * slopes], -1
+            )
+        return Cloud(
+            scan.time, 'points', points.reshape(-1, 3).astype('f4'), Mount(z=0.5), scan.stamp
+        )
+
+    return [lifted(x) if isinstance(x, Scan) else x for x in samples]
+
+
 def monitor_for(samples: list[Sample]) -> list[str]:
     """The command for a monitor of these samples' sensors."""
-    mounts = {x.source: x.mount for x in samples if isinstance(x, Scan | Echo)}
+    mounts = {x.source: x.mount for x in samples if isinstance(x, Reading)}
     parameters = {
         'robot_radius': 0.22,
-        'scan_topics': [topic for topic in mounts if topic.startswith('scan')],
+        'scan_topics': [topic for topic in mounts if topic.startswith('scan')] or [''],
+        'cloud_topics': [topic for topic in mounts if topic == 'points'] or [''],
         'range_topics': [topic for topic in mounts if topic.startswith('sonar')] or [''],
         'sensor_mounts': [
-            f'{frame_of(topic)} {mount.x:.4f} {mount.y:.4f} {mount.yaw:.4f}'
+            f'{frame_of(topic)} {mount.x:.4f} {mount.y:.4f} {mount.z:.4f} 0 0 {mount.yaw:.4f}'
             for topic, mount in mounts.items()
         ],
     }
@@ -163,11 +183,12 @@ def measure(seconds: float) -> dict[str, Any]:
     """Every figure."""
     scenario = aisle(Sensor(beams=720, noise=0.01), seconds)
     samples = Simulation(scenario).run().samples()
-    heavy = heavy_load(seconds)
+    heavy, clouds = heavy_load(seconds), cloud_load(seconds)
     with private_ros():
         empty = time_node('empty', EMPTY, samples, seconds)
         monitor = time_node('monitor', monitor_for(samples), samples, seconds)
         loaded = time_node('heavy', monitor_for(heavy), heavy, seconds)
+        clouded = time_node('cloud', monitor_for(clouds), clouds, seconds)
     return {
         'machine': f'{platform.machine()}, {psutil.cpu_count()} cores',
         'python': platform.python_version(),
@@ -178,6 +199,7 @@ def measure(seconds: float) -> dict[str, Any]:
         'ratios': {key: monitor[key] / empty[key] for key in ROWS},
         'extra_start_s': monitor['start_s'] - empty['start_s'],
         'heavy': loaded,
+        'cloud': clouded,
         'inference': time_inference(scenario, samples, seconds),
     }
 
@@ -185,15 +207,16 @@ def measure(seconds: float) -> dict[str, Any]:
 def main() -> None:
     """Print the table, and write it as JSON."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--seconds', type=float, default=30.0, help='of each of the four runs')
+    parser.add_argument('--seconds', type=float, default=30.0, help='of each of the five runs')
     parser.add_argument('--out', type=Path, help='a JSON file to write')
     arguments = parser.parse_args()
     results = measure(arguments.seconds)
-    columns = ('empty', 'monitor', 'ratios', 'heavy')
+    columns = ('empty', 'monitor', 'ratios', 'heavy', 'cloud')
     print(' ' * 36, *(f'{column:>8}' for column in columns))
     for key, label in ROWS.items():
         print(f'{label:36}', *(f'{results[column][key]:8.2f}' for column in columns))
     print('empty, monitor: 720 beams at 10 Hz. heavy: 2 x 3,200 beams at 40 Hz, and 24 sonars.')
+    print('cloud: 30,000 points at 10 Hz.')
     print(f'The monitor starts {results["extra_start_s"]:.2f} s later than the empty node.')
     median, worst = results['inference'].values()
     print(f'Inference at 10 Hz: median {median:.3f} ms, 99th percentile {worst:.3f} ms.')

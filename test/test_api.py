@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from navrisk_monitor.api import ArrayMonitor, Level, NavriskError, Reason
@@ -44,11 +45,31 @@ def test_a_sonar_gives_its_verdicts_on_the_tick():
     assert verdict.level is Level.ERROR
 
 
+def test_a_cloud_is_judged_above_the_floor():
+    monitor = ArrayMonitor(
+        robot_radius=0.2,
+        scan_topics=[],
+        cloud_topics=['points'],
+        sensor_mounts=['points 0 0 0.5 0 0 0'],
+    )
+    across, up = np.meshgrid(np.linspace(-2, 2, 300), [-0.4, 0.0, 0.4])
+    verdicts = []
+    for step in range(55):
+        monitor.odometry(step / 10, step / 20, 0, 0, speed=0.5)
+        wall = np.stack([np.full_like(up, 3 - step / 20), across, up], -1)
+        floor = np.stack([0.3 + up**2, across, np.full_like(up, -0.5)], -1)
+        verdicts.append(monitor.cloud(step / 10, np.concatenate([wall, floor])))
+    assert {x.level for x in verdicts[3:25]} == {Level.OK}
+    assert verdicts[-1].level is Level.ERROR
+
+
 @pytest.mark.parametrize(
     ('mistake', 'remedy'),
     [
         (lambda x: x.scan(0, [[1, 2], [3, 4]], 0, 0.1), 'one scan a call'),
         (lambda x: x.scan(0, [1, 2], 0, 0.1, topic='rear'), 'scan_topics'),
+        (lambda x: x.cloud(0, [[1, 2]]), 'x, y and z'),
+        (lambda x: x.cloud(0, [[1, 2, 3]]), 'cloud_topics'),
         (lambda x: x.plan(0, [1, 2, 3]), 'rows of x and y'),
         (lambda x: x.sonar(0, 'front', 1, 0.5, 4), 'sensor_mounts'),
     ],

@@ -19,7 +19,7 @@ class SensorKind(NamedTuple):
 
 
 KINDS = (
-    SensorKind('scan', 'scan_topics', 'sensor_msgs/msg/LaserScan', (0, 1), 40, messages.scan_of),
+    SensorKind('scan', 'scan_topics', 'sensor_msgs/msg/LaserScan', (0, 1), 16, messages.scan_of),
     SensorKind('range', 'range_topics', 'sensor_msgs/msg/Range', (0,), 64, messages.echo_of),
     SensorKind('cloud', 'cloud_topics', 'sensor_msgs/msg/PointCloud2', (), 2, clouds.cloud_of),
 )

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.random import Generator
 
 from navrisk_monitor.core.samples import DRIVING_SPEED, Array
-from navrisk_monitor.sim.geometry import gap_to_robot, length, nearest_on
+from navrisk_monitor.sim.geometry import clamp, gap_to_robot, length, nearest_on
 from navrisk_monitor.sim.jit import compiled
 from navrisk_monitor.sim.planning import ROUTE_SPACING
 from navrisk_monitor.sim.specs import Robot
@@ -21,7 +21,7 @@ _AWAY = 1e3 + 0j  # where the pieces that it does not need lie
 @compiled
 def extent(mover: Any) -> float:
     """From its centre to its furthest part."""
-    return length(mover.half) if mover.half else _BODY
+    return length(mover.half) if mover.half else max(_BODY, 1.3 * mover.stride + LEG_RADIUS)
 
 
 @compiled
@@ -49,10 +49,10 @@ def steer(
             push += away * (0.3 - 0.5 * side) * ((1 - gap / mover.courtesy) / length(away))
         if mover.way and len(route):
             push += _along(mover, route)
-        if mover.half:  # a vehicle turns slowly
-            push *= min(0.15 / (length(push) + 1e-9), 1.0)
-        heading = mover.heading * cmath.rect(1.0, rng.normal(0.0, mover.wander)) + push
-        mover.heading = heading * (1 / (length(heading) + 1e-9))
+        turn, most = cmath.phase(1 + push * mover.heading.conjugate()), 0.15 if mover.half else 0.3
+        if abs(turn) > 2 * most:  # it slows for a sharp turn
+            mover.pace *= 0.6
+        mover.heading *= cmath.rect(1.0, clamp(turn, -most, most) + rng.normal(0.0, mover.wander))
 
 
 @compiled
@@ -92,7 +92,7 @@ def advance(
         closing = gap < gap_to_robot(robot, (mover.position - position) * back)
         careful = mover.courtesy > 0 or abs(robot_speed) < DRIVING_SPEED
         if careful and closing and gap < extent(mover) + 0.03 and duration:
-            mover.pace = 0.0
+            mover.pace, mover.courtesy = 0.0, max(mover.courtesy, 0.2)
             continue
         mover.position = ahead
         mover.phase += duration * 5.5

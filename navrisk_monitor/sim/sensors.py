@@ -15,6 +15,7 @@ from navrisk_monitor.sim.specs import Sensor
 CONE_RAYS = 7
 SIGHTINGS = 72  # points that a controller is given
 WOBBLE = 0.12  # rad/s; a jittery lidar's motor is uneven, so its scans shift even at rest
+_LOST = 0.45  # s
 _POST = 0.006  # m of radius
 _SPECULAR = 0.42  # the cosine of the incidence beyond which a flat wall returns no echo
 
@@ -73,14 +74,16 @@ def sweep_lidar(
 def note_hidden(
     sensor: Sensor, movers: Array, time: float, position: complex, yaw: float, readings: Array
 ) -> None:
-    """Mark the movers that this scan could not show."""
-    origin = position + cmath.rect(sensor.offset, yaw)
+    """Mark the movers that no scan has lately had a return from."""
+    origin, spacing = position + cmath.rect(sensor.offset, yaw), sensor.spread / sensor.beams
     for mover in movers:
         offset, size = mover.position - origin, extent(mover)
         angle = (cmath.phase(offset) - yaw - sensor.yaw + sensor.spread / 2) % math.tau
-        beam, distance = int(angle / sensor.spread * sensor.beams), abs(offset)
-        within = beam < sensor.beams and distance < sensor.range_max
-        if not (within and readings[max(beam - 2, 0) : beam + 3].max() > distance - size - 0.15):
+        half = math.atan2(size, abs(offset))
+        first, last = max(int((angle - half) / spacing), 0), int((angle + half) / spacing) + 1
+        if (np.abs(readings[first:last] - abs(offset)) < size).any():
+            mover.seen_at = time
+        elif time - mover.seen_at > _LOST:
             mover.hidden_at = time
 
 

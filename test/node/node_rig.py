@@ -7,7 +7,7 @@ from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import Parameter
 
-from navrisk_monitor.core.samples import Echo, Scan
+from navrisk_monitor.core.samples import Reading
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.demo.child import MONITOR, Child, ros_args
 from navrisk_monitor.demo.playback import Playback
@@ -54,7 +54,7 @@ class Rig(ExitStack):
         self.playback.send = lambda sample: wanted(sample) and self.robot.send(sample)
 
     def latch_mounts(self, samples, topic='tf_static'):
-        mounts = {x.source: x.mount for x in samples if isinstance(x, Scan | Echo)}
+        mounts = {x.source: x.mount for x in samples if isinstance(x, Reading)}
         message = self.robot.messages.mounts(0.0, mounts)
         self.robot.advertise(topic, type(message), LATCHED).publish(message)
 

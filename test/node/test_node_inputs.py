@@ -6,15 +6,20 @@ import os
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
-from node_rig import READY, parked
+from node_rig import LONG, READY, parked
 from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
+from visualization_msgs.msg import MarkerArray
 
-from navrisk_monitor.core.samples import Odom, Plan, Scan
+from navrisk_monitor.core.samples import Cloud, Echo, Mount, Odom, Plan, Scan
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.node.paths import read_path
 from navrisk_monitor.sensing.messages import path_of, stamp_of
-from navrisk_monitor.sim.messages import Messages, installed_message
+from navrisk_monitor.sim.messages import Messages, frame_of, installed_message
+from navrisk_monitor.sim.scenes import corridor
+from navrisk_monitor.sim.simulation import Simulation
+from navrisk_monitor.sim.specs import Sensor
+from navrisk_monitor.sim.traffic import mover
 
 SIZE_ONLY = {'robot_radius': 0.22}
 
@@ -79,6 +84,44 @@ def test_tf_can_be_remapped(rig, rule, topic):
     rig.start(SIZE_ONLY, '-r', rule)
     rig.play(parked())
     assert rig.ok().values['reason'] == 'clear'
+
+
+def test_a_cloud_is_judged(rig):
+    def as_cloud(scan):
+        angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
+        flat = np.c_[scan.ranges * np.cos(angles), scan.ranges * np.sin(angles), 0 * angles]
+        points = np.concatenate([flat, flat * (0.5, 0.5, 0) - (0, 0, 0.3)])
+        return Cloud(scan.time, 'points', points.astype('f4'), Mount(z=0.3), scan.stamp)
+
+    samples = [as_cloud(x) if isinstance(x, Scan) else x for x in parked()]
+    rig.latch_mounts(samples)
+    rig.start(SIZE_ONLY | {'scan_topics': [''], 'cloud_topics': ['points']})
+    rig.play(samples)
+    assert float(rig.ok().values['threat_distance']) == pytest.approx(0.5, abs=0.02)
+
+
+def test_sonars_on_one_topic_are_all_heard(rig):
+    samples = parked(beams=12, cone=0.5, yaw=0.26)
+    rig.latch_mounts(samples)
+    rig.start(SIZE_ONLY | {'scan_topics': [''], 'range_topics': ['sonars']})
+    rig.play(
+        x._replace(source='sonars', frame=frame_of(x.source)) if isinstance(x, Echo) else x
+        for x in samples
+    )
+    rig.ok(lambda alert: abs(float(alert.values['threat_distance']) - 0.5) < 0.02)
+    rig.send_only(lambda x: not (isinstance(x, Echo) and x.frame == 'sonar_7_link'))
+    rig.ok(lambda alert: 'No usable data on sonars (sonar_7_link):' in alert.message)
+
+
+def test_a_mover_is_shown_with_its_speed(rig):
+    arrays = rig.listen(MarkerArray, 'navrisk/markers')
+    rig.start()
+    rig.until(lambda: arrays)
+    leader = mover(1.2 + 0j, 1 + 0j, 0.4, half=0.2, wander=0.0, rest_rate=0.0)
+    scenario = corridor(3.0, 0.4, duration=LONG, movers=leader, sensor=Sensor(noise=0.005))
+    rig.play(Simulation(scenario).run().samples())
+    rig.ok(lambda alert: abs(float(alert.values['threat_speed']) - 0.4) < 0.08)
+    rig.until(lambda: any(x.ns == 'tracks' and x.points for x in arrays[-1].markers))
 
 
 def test_two_monitors_do_not_mix(new_rig):

@@ -12,7 +12,7 @@ from rosbags.typesys import Stores
 from navrisk_monitor.bags.decoding import standard_types
 from navrisk_monitor.bags.writer import message_factory, typestore
 from navrisk_monitor.cli.main import main
-from navrisk_monitor.core.samples import Echo, Scan
+from navrisk_monitor.core.samples import Reading
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.messages import Messages
 from navrisk_monitor.sim.scenarios import Mix, draw
@@ -51,7 +51,7 @@ def messages_of(kind='mcap'):
 def records(samples, kind='mcap', tf=True, prefix=''):
     """(topic, time, message) of each sample, after the mountings."""
     messages = messages_of(kind)
-    mounts = {x.source: x.mount for x in samples if isinstance(x, Scan | Echo)}
+    mounts = {x.source: x.mount for x in samples if isinstance(x, Reading)}
     start = samples[0].time
     rows = [('tf_static', start, messages.mounts(start, mounts))] if tf else []
     for sample in samples:

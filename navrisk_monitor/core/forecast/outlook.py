@@ -68,7 +68,7 @@ def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
         'mover_clearance': squash(min(passing[EXPECTED, 1:11].tolist())),
     }
     turns = {'turn': scene.velocity.angular, 'wanted_turn': wanted.angular}
-    step, unrest = Step(scene.time, wanted, turns, summary), window.unrest(wanted)
+    step, unrest = Step(scene.time, wanted, measured, turns, summary), window.unrest(wanted)
     window.push(step)
     return Outlook(
         scene,

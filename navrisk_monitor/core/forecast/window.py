@@ -15,6 +15,7 @@ class Step(NamedTuple):
 
     time: float
     wanted: Velocity
+    gaps: list[float]  # the clearances that the measured arc led to expect, for rollouts' TIMES
     turns: dict[str, float]  # features that are mirrored with the threat's side
     summary: dict[str, float]  # and those that are not
 

@@ -26,6 +26,7 @@ Sweep = TypeVar('Sweep', Scan, Cloud)
 _TOLERATED_LAG = 0.625  # of sensor_timeout
 _CLEARLY = 1.2  # times the overlap, and a metre more, by which one timing must fit better
 _NOTICED, _DRIFT = 0.012, 0.003  # m, the least corrections that are made
+_LEG = 0.075  # m; two beams that span this are a thing of some size, however few they are
 _SEAM = 4  # sectors that an uneven sweep may leave out, and which hide nothing for long
 _MOVED_MOUNT = 0.02  # m
 
@@ -169,16 +170,17 @@ class Sweeper(Sensor, Generic[Sweep]):
         lone = np.minimum(gaps[0], gaps[1]) > SAME_SURFACE + 2 * beams.spacing * ranges
         self.lone_share += 0.3 * (np.count_nonzero(lone) / (len(points) + 10) - self.lone_share)
         slack = SAME_SURFACE + 2 * beams.thinnest * ranges
-        wider = gaps[2:6].min(0) < slack
+        wider = (gaps[2:6].min(0) < slack) | (~lone & (ranges > _LEG / (2 * beams.spacing)))
         widths = wider * (1 + (gaps[6:].min(0) < 2 * slack))
         believed, missed = self._outliers.sift(points, ranges, widths, beams.spacing)
         moving: list[int] = []
         # While nothing stirs, the sweeps that are kept are enough to notice what begins to.
         if (due or context.tracker.is_busy()) and (changes := self._history.changes(sighting)):
             doubtful = ~(wider | believed)
-            moving = context.tracker.update(
+            moving, followed = context.tracker.update(
                 sighting, changes, doubtful, context.odometer.velocity()
             )
+            believed[followed] = True
             if moving:
                 believed[moving] = False
                 self._outliers.release(moving)

@@ -30,7 +30,7 @@ _VEHICLE = 0.3  # m
 _BESIDE = 0.8  # m
 _TRAIL = 1.1  # s
 _LEAST_WAY = 0.06  # m
-_ASTRAY = 0.16  # of the way
+_ASTRAY = 0.22  # of the way
 _COASTING = 0.75  # s for which a mover is followed unseen
 _PATIENCE = 0.35  # s, for one that is not known to move
 _RESTING = 1.5  # s after its last sign of motion, at which it is left to the map
@@ -129,8 +129,8 @@ class Tracker:
 
     def update(
         self, sighting: Sighting, changes: Changes, doubtful: Array, own: Velocity
-    ) -> list[int]:
-        """Returns which of the points move. The `doubtful` ones may be outliers."""
+    ) -> tuple[list[int], list[int]]:
+        """Returns which of the points move, and which may. The `doubtful` ones may be outliers."""
         time, origin = sighting.view.time, sighting.view.place.position
         self.changed_share = len(changes.appeared) / (len(doubtful) + 10)
         self._candidates = [x for x in self._candidates if _lives(x, time)]
@@ -138,6 +138,7 @@ class Tracker:
         clusters = find_clusters(sighting, changes, gates)
         sensor = _Sensor(origin, Pose(0j, sighting.view.place.yaw).outward(own.linear), own.angular)
         movers: dict[_Candidate, list[int]] = {}
+        followed: list[int] = []
         pairs = _paired(clusters, self._candidates, gates)
         for cluster, known in sorted(pairs, key=lambda pair: -len(pair[0].members)):
             noise = _NOISE + _NOISE_PER_METRE * abs(cluster.centre - origin)
@@ -158,9 +159,11 @@ class Tracker:
             known.solid += known.moves or not doubtful.take(cluster.members).all()
             if known.moves:
                 movers[known] = list(cluster.members)
+            elif known.solid > 1:
+                followed += cluster.members
         for mover, members in movers.items():
             mover.points = sighting.points.take(members)
-        return [member for members in movers.values() for member in members]
+        return [member for members in movers.values() for member in members], followed
 
     def is_busy(self) -> bool:
         """Whether it follows anything that is more than one stray point."""

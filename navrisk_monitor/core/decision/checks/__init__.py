@@ -5,6 +5,7 @@ from collections.abc import Callable
 from navrisk_monitor.core.decision.checks import (
     blind_motion,
     braking,
+    closing_in,
     deviation,
     head_on,
     mover,
@@ -26,6 +27,7 @@ CHECKS: tuple[tuple[Reason, Check], ...] = (
     (Reason.MOVER, mover.risk),
     (Reason.COLLISION, head_on.risk),
     (Reason.TOO_CLOSE, too_close.risk),
+    (Reason.TOO_CLOSE, closing_in.risk),
     (Reason.OUTRUNS_SENSORS, outrun.risk),
     (Reason.PATH_DEVIATION, deviation.risk),
 )
