@@ -9,7 +9,6 @@ from typing import Any
 
 from navrisk_monitor.cli import options
 from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.decision.levels import ALWAYS
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
@@ -63,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
             f'{budget:g} an hour needs {FEWEST_ALARMS * 60 / budget:.1f}. Record more{other}.'
         )
     values: dict[str, float] = {}
-    if runs.false_alarm_rate(thresholds.ALARM, ALWAYS) > budget:
+    if thresholds.of_the_checks(runs) > budget:
         print('The checks alone overrun the budget, so the head-on and deviation warnings are off.')
         values = {'head_on_time': 0.0, 'deviation_distance': 0.0}
         runs = runs_with(values)

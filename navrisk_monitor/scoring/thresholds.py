@@ -11,7 +11,7 @@ from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import held, on_grid
 
-BUDGET = 70.0  # false alarms an hour of safe driving
+BUDGET = 50.0  # false alarms an hour of safe driving
 ERROR_SHARE = 0.125  # of the budget
 ALARM, ERROR = range(2)  # the columns of a Trace
 _LOWEST, _HIGHEST = 0.01, 0.98
@@ -36,17 +36,27 @@ class Trace:
         return on_grid(times, np.where(np.isnan(scores), np.nan, holding), length)
 
 
+def of_the_checks(runs: Runs) -> float:
+    """The false alarms an hour that no threshold removes."""
+    return runs.false_alarm_rate(ALARM, _HIGHEST)
+
+
 def for_budget(runs: Runs, budget: float) -> Thresholds:
     """The lowest thresholds that keep to `budget` false alarms an hour on these traces."""
-    fixed = runs.false_alarm_rate(ALARM, _HIGHEST)
+    fixed = of_the_checks(runs)
     if fixed > budget:
         raise NavriskError(
             f'No threshold meets {budget:g} false alarms an hour: {fixed:.0f} remain at the '
-            'highest, as the braking and blind-motion checks heed none. Raise --budget, or check '
+            'highest, as the checks heed none. Raise --budget, or check '
             'the footprint, max_deceleration and reaction_time.'
         )
     warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), _HIGHEST)
+    return Thresholds(math.ceil(warn * 1e4) / 1e4, error_for_budget(runs, budget))
+
+
+def error_for_budget(runs: Runs, budget: float) -> float:
+    """The lowest threshold that keeps to ERROR_SHARE of it."""
     # The braking check's own ERRORs come on top, as no threshold could remove them.
     allowed = ERROR_SHARE * budget + runs.false_alarm_rate(ERROR, ALWAYS)
     error = min(max(runs.threshold_for_budget(ERROR, allowed), _LEAST_IMMINENCE), _HIGHEST)
-    return Thresholds(math.ceil(warn * 1e4) / 1e4, math.ceil(error * 1e4) / 1e4)
+    return math.ceil(error * 1e4) / 1e4

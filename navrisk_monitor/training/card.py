@@ -68,8 +68,8 @@ navrisk_monitor. It advises, and is no certified safety device.
 {' and '.join(map(str, training['hidden_layers']))}, Platt-scaled probabilities and a score.
 - **Data:** {training['rows']:,} moments from {training['episodes']:,} simulated episodes, {source}.
 - **Weighting:** {weighting['scheme']}, with λ = {weighting['strength']:g} and the costs {costs}.
-- **Thresholds:** set to {training['budget_per_hour']:g} false alarms an hour, on episodes of \
-their own.
+- **Thresholds:** set to add {training['budget_per_hour']:g} false alarms an hour to the checks', \
+on episodes of their own.
 
 On further episodes, with {test['collisions']:,} collisions and {test['safe_hours']:.1f} h of safe \
 driving:

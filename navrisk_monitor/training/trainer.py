@@ -93,7 +93,10 @@ def train(
             return Runs.of(gather(name, functools.partial(_traces, recipe.mix, Model(draft))))
 
     metadata = Metadata(0.5, 0.5, dict(recipe.costs), familiar, {})
-    warn, error = thresholds.for_budget(judged('thresholds', metadata), recipe.budget)
+    runs = judged('thresholds', metadata)
+    # Many simulated robots drive blind or too close, so the checks' alarms come on top.
+    warn, _ = thresholds.for_budget(runs, recipe.budget + thresholds.of_the_checks(runs))
+    error = thresholds.error_for_budget(runs, recipe.budget)
     metadata = replace(metadata, warn_threshold=warn, error_threshold=error)
     training: dict[str, Any] = {
         'seed': recipe.seed,

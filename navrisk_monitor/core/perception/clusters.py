@@ -46,9 +46,12 @@ class Cluster(NamedTuple):
 
 
 def find_clusters(
-    sighting: Sighting, changes: Changes, expected: Sequence[tuple[complex, float]]
+    sighting: Sighting, changes: Changes, expected: Sequence[tuple[complex, float]], loose: set[int]
 ) -> list[Cluster]:
-    """Those that have changed, or lie within one of the `expected` circles."""
+    """Those that have changed, or lie within one of the `expected` circles.
+
+    The `loose` points may be outliers, and stay by themselves.
+    """
     changed = changes.possible
     if not len(sighting.points) or not (changed or expected):
         return []
@@ -58,7 +61,11 @@ def find_clusters(
     centres, radii = np.array(circles).T
     near = (np.abs(sighting.points - centres[:, None]) < radii.real[:, None] + _STRIDE).any(0)
     pieces = list(_pieces(sighting, points, near.tolist(), changes))
-    old = [changes.novel.isdisjoint(piece.members) for piece in pieces]
+    # Only the new joins the new, and the old the old.
+    kinds = [
+        None if loose.issuperset(piece.members) else changes.novel.isdisjoint(piece.members)
+        for piece in pieces
+    ]
     clusters: list[Cluster] = []
     free = dict(enumerate(pieces))
     for index, piece in enumerate(pieces):
@@ -67,7 +74,8 @@ def find_clusters(
             or any(abs(piece.centre - centre) < radius for centre, radius in expected)
         ):
             del free[index]
-            parts = [n for n, other in free.items() if old[n] == old[index] and piece.joins(other)]
+            alike = (n for n in free if kinds[n] == kinds[index] and kinds[n] is not None)
+            parts = [n for n in alike if piece.joins(free[n])]
             members = [member for number in parts for member in free.pop(number).members]
             whole = not members and len(piece.members) <= 2
             clusters.append(piece if whole else Cluster.of(piece.members + members, points))

@@ -8,8 +8,9 @@ from navrisk_monitor.core.perception.changes import FASTEST
 
 _SUDDEN = 0.15  # m nearer than expected
 _SPAN = 0.55  # s of readings
-_SLOWEST = 0.3  # m/s; a slanted wall that the robot passes seems to move about as fast
-_SWEPT = 0.15  # rad; a cone that has turned by more shows other things
+_SLOWEST = 0.3  # m/s
+_SLANT = 0.7  # of the robot's own speed, at which a slanted wall can seem to come on
+_SWEPT = 0.1  # rad; a cone that has turned by more shows other things
 _NOISE = 0.02  # m
 
 
@@ -20,7 +21,7 @@ class RangeRate:
         self._readings: deque[tuple[float, float, complex]] = deque()  # time, range and axis
         self._origin = 0j
         self._advance = 0.0  # m along the axis
-        self._born = 0.0
+        self._born = self._own_speed = 0.0
 
     def bears_out(self, time: float, distance: float, origin: complex, axis: complex) -> bool:
         """Take an echo. One that comes out of nowhere waits for the next."""
@@ -30,6 +31,7 @@ class RangeRate:
         borne_out = False
         if readings:
             then, before, _ = readings[-1]
+            self._own_speed = abs(move) / max(time - then, 1e-3)
             slack = _SUDDEN + abs(move) / 2
             expected = before + self._rates(2)[0] * (time - then) if len(readings) > 1 else before
             borne_out = distance > before - slack or abs(distance - expected) < slack
@@ -49,7 +51,7 @@ class RangeRate:
             return 0.0, 0.0, 0.0
         span = readings[-1][0] - readings[0][0]
         speed = (readings[-1][1] - readings[0][1]) / span
-        if abs(speed) < _SLOWEST or span < _SPAN / 2:
+        if -_SLOWEST - _SLANT * self._own_speed < speed < _SLOWEST or span < _SPAN / 2:
             return 0.0, 0.0, 0.0
         scatter = max(abs(rate - speed) for rate in self._rates(len(readings)))
         if scatter > 0.35 * abs(speed) + _NOISE * len(readings) / span:

@@ -170,7 +170,7 @@ class Sweeper(Sensor, Generic[Sweep]):
         lone = np.minimum(gaps[0], gaps[1]) > SAME_SURFACE + 2 * beams.spacing * ranges
         self.lone_share += 0.3 * (np.count_nonzero(lone) / (len(points) + 10) - self.lone_share)
         slack = SAME_SURFACE + 2 * beams.thinnest * ranges
-        wider = (gaps[2:6].min(0) < slack) | (~lone & (ranges > _LEG / (2 * beams.spacing)))
+        wider = ~lone & ((gaps[2:6].min(0) < slack) | (ranges > _LEG / (2 * beams.spacing)))
         widths = wider * (1 + (gaps[6:].min(0) < 2 * slack))
         believed, missed = self._outliers.sift(points, ranges, widths, beams.spacing)
         moving: list[int] = []

@@ -28,6 +28,7 @@ _CLOSING = 0.5  # m/s
 _SCRAP = 2  # points; so few beside a moving vehicle are its side, seen at a slant
 _VEHICLE = 0.3  # m
 _BESIDE = 0.8  # m
+_LEGS_SHOW = 2.0  # m; nearer, a leg is too wide to be doubted, so what is joins no one
 _TRAIL = 1.1  # s
 _LEAST_WAY = 0.06  # m
 _ASTRAY = 0.22  # of the way
@@ -89,7 +90,9 @@ class _Candidate:
             self.moves = _STOPS < speed < 1.5 * FASTEST and self.belief > 0.15
         elif self.belief > 0.6 and max(slowest, 1.5 * self.filter.spread) < speed < FASTEST:
             plain = self.solid >= _SIGHTINGS - 1 and speed < _WALKING
-            enough = self.sightings >= (_SIGHTINGS if plain else _THIN_SIGHTINGS)
+            enough = self.sightings >= (
+                _SIGHTINGS if plain else _THIN_SIGHTINGS + 2 * (not self.solid)
+            )
             self.moves = enough and self._goes_steadily(noise)
         if borne_out:
             self.stirred = time
@@ -135,14 +138,15 @@ class Tracker:
         self.changed_share = len(changes.appeared) / (len(doubtful) + 10)
         self._candidates = [x for x in self._candidates if _lives(x, time)]
         gates = [x.gate(time, abs(x.filter.position - origin)) for x in self._candidates]
-        clusters = find_clusters(sighting, changes, gates)
+        loose = set((doubtful & (sighting.ranges < _LEGS_SHOW)).nonzero()[0].tolist())
+        clusters = find_clusters(sighting, changes, gates, loose)
         sensor = _Sensor(origin, Pose(0j, sighting.view.place.yaw).outward(own.linear), own.angular)
         movers: dict[_Candidate, list[int]] = {}
         followed: list[int] = []
         pairs = _paired(clusters, self._candidates, gates)
         for cluster, known in sorted(pairs, key=lambda pair: -len(pair[0].members)):
             noise = _NOISE + _NOISE_PER_METRE * abs(cluster.centre - origin)
-            if not (known and known.moves) and (
+            if not ((known and known.moves) or loose.issuperset(cluster.members)) and (
                 vehicle := _vehicle_beside(cluster, changes, movers)
             ):
                 movers[vehicle] += cluster.members
@@ -160,7 +164,7 @@ class Tracker:
             if known.moves:
                 movers[known] = list(cluster.members)
             elif known.solid > 1:
-                followed += cluster.members
+                followed += [index for index in cluster.members if not doubtful[index]]
         for mover, members in movers.items():
             mover.points = sighting.points.take(members)
         return [member for members in movers.values() for member in members], followed

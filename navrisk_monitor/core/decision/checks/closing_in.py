@@ -10,9 +10,9 @@ from navrisk_monitor.core.geometry.rollouts import TIMES
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.verdict import LEAST_WARNING
 
-_NEAR = 0.3  # m
+_NEAR = 0.25  # m
 _SOON = 0.4  # s
-_UNEXPLAINED = 0.03  # m
+_UNEXPLAINED = 0.05  # m
 
 
 def risk(forecast: Forecast, parameters: Parameters) -> float:
