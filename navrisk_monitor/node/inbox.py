@@ -5,6 +5,7 @@ number of topics and exceeds that of judging a scan. This keeps one wait set, th
 that `rclpy.wait_for_message` uses, and leaves only the parameter services to the executor.
 """
 
+import atexit
 from collections.abc import Callable
 from typing import Any
 
@@ -48,6 +49,8 @@ class Inbox:
         self._services = [service.handle for service in node.services]
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
+        # Left to the garbage collector, it may outlive its guard condition and print a traceback.
+        atexit.register(self._executor.shutdown)
         self._resize()
 
     def resolve(self, topic: str) -> str:

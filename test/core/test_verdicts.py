@@ -254,7 +254,7 @@ def test_a_high_threshold_silences_the_warning_and_never_the_braking_check():
 
 
 def test_on_odd_input_the_rule_raises_the_alarm_and_says_so():
-    drive = Drive(wall(12 - 9j, 12 + 9j), 3.0, seconds=2.8)
+    drive = Drive(wall(16 - 9j, 16 + 9j), 4.0, seconds=2.8)  # faster than any robot in training
     verdicts = drive.verdicts(warn_threshold=0.99, head_on_time=0, max_deceleration=9)
     assert min(x.uncertainty for x in verdicts if x.time > 0.3) > 0.5
     assert first_alarm(verdicts).reason is Reason.UNSURE_RULE

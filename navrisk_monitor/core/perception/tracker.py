@@ -29,6 +29,7 @@ _SCRAP = 2  # points; so few beside a moving vehicle are its side, seen at a sla
 _VEHICLE = 0.3  # m
 _BESIDE = 0.8  # m
 _LEGS_SHOW = 2.0  # m; nearer, a leg is too wide to be doubted, so what is joins no one
+_OTHER_LEG = 0.4  # m; so near to a known mover, a lone point is a part of it
 _TRAIL = 1.1  # s
 _LEAST_WAY = 0.06  # m
 _ASTRAY = 0.22  # of the way
@@ -138,15 +139,19 @@ class Tracker:
         self.changed_share = len(changes.appeared) / (len(doubtful) + 10)
         self._candidates = [x for x in self._candidates if _lives(x, time)]
         gates = [x.gate(time, abs(x.filter.position - origin)) for x in self._candidates]
-        loose = set((doubtful & (sighting.ranges < _LEGS_SHOW)).nonzero()[0].tolist())
-        clusters = find_clusters(sighting, changes, gates, loose)
+        loose = doubtful & (sighting.ranges < _LEGS_SHOW)
+        for candidate, (place, _) in zip(self._candidates, gates, strict=True):
+            if candidate.moves and candidate.solid > _THIN_SIGHTINGS:
+                loose &= abs(sighting.points - place) > _OTHER_LEG
+        strays = set(loose.nonzero()[0].tolist())
+        clusters = find_clusters(sighting, changes, gates, strays)
         sensor = _Sensor(origin, Pose(0j, sighting.view.place.yaw).outward(own.linear), own.angular)
         movers: dict[_Candidate, list[int]] = {}
         followed: list[int] = []
         pairs = _paired(clusters, self._candidates, gates)
         for cluster, known in sorted(pairs, key=lambda pair: -len(pair[0].members)):
             noise = _NOISE + _NOISE_PER_METRE * abs(cluster.centre - origin)
-            if not ((known and known.moves) or loose.issuperset(cluster.members)) and (
+            if not ((known and known.moves) or strays.issuperset(cluster.members)) and (
                 vehicle := _vehicle_beside(cluster, changes, movers)
             ):
                 movers[vehicle] += cluster.members
