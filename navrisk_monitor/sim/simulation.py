@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.samples import Pose, Sample, Velocity
+from navrisk_monitor.core.samples import Array, Pose, Sample, Velocity
 from navrisk_monitor.sim import engine, movers, sensors
 from navrisk_monitor.sim.episode import Episode, in_order
 from navrisk_monitor.sim.specs import OBSTACLE, SUBSTEPS, Scenario
@@ -50,6 +50,12 @@ class Simulation:
     def limit_speed(self, share: float) -> None:
         """Scale the controller's top speed, as a SpeedLimit does."""
         self._state['speed_limit'] = share
+
+    @property
+    def movers(self) -> tuple[Array, Array]:
+        """The true positions and velocities of the things that move."""
+        movers = self._stage.movers
+        return movers['position'].copy(), movers['heading'] * movers['pace']
 
     def wish(self) -> Velocity:
         """The command that the robot's own stack gives for the coming step."""

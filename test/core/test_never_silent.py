@@ -19,14 +19,29 @@ RUN_UP = 10.0  # s
 SIGHTINGS = 5
 
 
+def held_its_course(scenario):
+    """Whether the mover that was hit neither set off nor swerved in its last second."""
+    simulation, velocities = Simulation(scenario), []
+    while not simulation.finished:
+        simulation.step()
+        velocities.append(simulation.movers[1])
+    last = np.array(velocities[-11:])[
+        :, abs(simulation.movers[0] - simulation.pose.position).argmin()
+    ]
+    return abs(last[-1]) > 0.2 and abs(last - last[-1]).max() < 0.25
+
+
 def was_in_view(episode, pose):
-    """A mover for its last second; else if several readings lay on the part that was hit."""
+    """A steady mover for its last second; else if several readings lay on the part that was hit."""
     if episode.mover_in_view:
-        return episode.mover_in_view >= 1.0 and not episode.scenario.sensor.cone
+        by_lidar = episode.mover_in_view >= 1.0 and not episode.scenario.sensor.cone
+        return by_lidar and held_its_course(episode.scenario)
     scenario, heading = episode.scenario, cmath.rect(1, pose.yaw)
     hit = min(
         scenario.obstacles, key=lambda x: clearance(scenario.robot, pose.position, heading, x)
     )
+    if clearance(scenario.robot, pose.position, heading, hit) > 0:
+        return False  # it was a mover that no sensor saw
     places = np.linspace(hit['a'], hit['b'], 2000)
     local = pose.inward(places)
     robot = scenario.robot

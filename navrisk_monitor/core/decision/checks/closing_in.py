@@ -11,7 +11,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.verdict import LEAST_WARNING
 
 _NEAR = 0.25  # m
-_SOON = 0.4  # s
+_SOON = 0.5  # s
 _UNEXPLAINED = 0.05  # m
 
 
