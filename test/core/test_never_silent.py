@@ -4,8 +4,6 @@ import cmath
 
 import numpy as np
 from drives import model
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Echo, Scan
@@ -87,7 +85,6 @@ def last_levels(episode):
     return {x.level for x in verdicts if episode.duration - 0.5 <= x.time <= episode.duration}
 
 
-@settings(max_examples=100)
-@given(st.integers(0, 10**9))
-def test_no_contact_with_what_was_in_view_is_ok_for_the_last_half_second(seed):
-    assert last_levels(crash_from(seed)) != {Level.OK}
+def test_no_contact_with_what_was_in_view_is_ok_for_the_last_half_second():
+    crashes = map(crash_from, np.random.default_rng(0).integers(10**9, size=100).tolist())
+    assert [x.scenario.seed for x in crashes if last_levels(x) == {Level.OK}] == []

@@ -10,6 +10,7 @@ _BELIEVED = 2.31  # of credit
 _FIRST_CREDITS = np.array([1.0, 1.3, 3.3])  # so it takes three sightings, two, or one
 _STEP = 0.08  # m more by which a small thing, such as a leg, may have moved
 _MISS = 0.32  # of credit, for each sweep that does not show it
+_FINE = 0.035  # rad; a post slips between beams further apart, so that a miss says less
 _MOST_CREDIT = 3.3
 _NEAR = 2.5  # m
 _MANY = 3.0  # outliers a sweep within that, at which a sighting counts half
@@ -48,8 +49,9 @@ class Outliers:
             self._rate += 0.1 * (fresh - self._rate)
             credits[doubted] = np.minimum(earlier + gains, _MOST_CREDIT)
             missed &= ~agree.any(0)
+        miss = _MISS * _FINE / max(spacing, _FINE)
         missed &= self._credits > _MISS
-        kept, kept_credits = self._points[missed], self._credits[missed] - _MISS
+        kept, kept_credits = self._points[missed], self._credits[missed] - miss
         self._points = np.concatenate([points, kept])
         self._credits = np.concatenate([credits, kept_credits])
         self._thin = np.concatenate([widths == THIN, missed[missed]])
