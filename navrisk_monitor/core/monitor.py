@@ -89,11 +89,8 @@ class Monitor:
             self._forecaster.interrupt()
         self._scene_time = scene.time
         pace = scene.footprint.pace(scene.velocity) + 1e-3
-        stopping = self.parameters.stopping_distance(pace) / pace
-        forecast, costs = (
-            self._forecaster.update(scene, _BEYOND * stopping),
-            self.model.metadata.costs,
-        )
+        forecast = self._forecaster.update(scene, _BEYOND * self.parameters.stopping_time(pace))
+        costs = self.model.metadata.costs
         verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
         verdict = verdict._replace(notes=self._surroundings.notes)
         return Assessment(self._paused(verdict) or self._held(verdict), forecast, scores)

@@ -211,9 +211,13 @@ class Parameters:
         """The heights that hold obstacles."""
         return HeightBand(self.min_obstacle_height, self.max_obstacle_height)
 
+    def stopping_time(self, speed: float) -> float:
+        """The s in which that speed covers the stopping distance."""
+        return self.reaction_time + speed / (2 * self.max_deceleration)
+
     def stopping_distance(self, speed: float) -> float:
         """The m from an alert to a standstill."""
-        return speed * (self.reaction_time + speed / (2 * self.max_deceleration))
+        return speed * self.stopping_time(speed)
 
     def gives_size(self) -> bool:
         """Whether `robot_radius` or `footprint` is set."""

@@ -86,7 +86,7 @@ def advance(
     for index, mover in enumerate(movers):
         wanted = mover.speed if mover.rest <= 0 and not mover.cue else 0.0
         limit = duration * (2.0 if mover.half else 4.0)
-        mover.pace += min(max(wanted - mover.pace, -limit), limit)
+        mover.pace += clamp(wanted - mover.pace, -limit, limit)
         ahead = mover.position + mover.heading * (mover.pace * duration)
         gap = gap_to_robot(robot, (ahead - position) * back)
         closing = gap < gap_to_robot(robot, (mover.position - position) * back)

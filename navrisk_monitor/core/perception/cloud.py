@@ -70,9 +70,10 @@ class CloudSensor(Sweeper[Cloud]):
         beams, ranges, rises = beams[outside], ranges[outside], rises[outside]
         obstacle = self._band.holds(rises + mount.z, ranges, math.inf)
         nearest, heights = _nearest(beams[obstacle], ranges[obstacle], rises[obstacle] + mount.z)
-        anything = _by_group(np.minimum, ranges, beams // 3, sectors.COUNT, NOTHING)
+        homes = beams // 3
+        anything = _by_group(np.minimum, ranges, homes, sectors.COUNT, NOTHING)
         learned = self._learned
-        learned.update(beams // 3, rises / ranges, nearest)
+        learned.update(homes, rises / ranges, nearest)
         # It reads as a lidar that writes 0 for no return, as no point says that nothing is there.
         scan = Scan(
             sweep.time,

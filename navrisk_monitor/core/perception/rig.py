@@ -32,9 +32,6 @@ class Rig:
     def __iter__(self) -> Iterator[Sensor]:
         return iter(self._sensors)
 
-    def __len__(self) -> int:
-        return len(self._sensors)
-
     def hear(
         self, topic: str, frame: str, now: float, kind: type[Sensor] = Sensor
     ) -> Sensor | None:

@@ -61,14 +61,12 @@ class SelfHits:
         if shift <= _PROVING_SHIFT < speed * _SOON and self._sweeps <= _FIRST_SWEEPS:
             ignored[steady & self._narrow] = True
         own = self._within(table, ignored)
-        self._presence += 0.1 * (np.logical_or(steady, own.any(1) & self._parts) - self._presence)
+        self.hidden = np.any(own, axis=1).ravel()
+        self._presence += 0.1 * (np.logical_or(steady, self.hidden & self._parts) - self._presence)
         gone = self._presence < _FORGOTTEN
         self._ranges[gone], self._parts[gone] = np.nan, False
         self._any = not gone.all()
-        self.hidden, self.suspected = (
-            np.any(own, axis=1).ravel(),
-            steady & ~ignored if self._any else None,
-        )
+        self.suspected = steady & ~ignored if self._any else None
         return own
 
     def _within(self, table: Array, parts: Array) -> Array:

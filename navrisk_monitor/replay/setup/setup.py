@@ -67,9 +67,10 @@ class Setup:
         """The size that Nav2 publishes, and each change of it."""
         if topic := self.inputs.footprint:
             samples: deque[Sample] = deque(maxlen=1)
+            decode = decoder_of(topic.channel)
             player = Player(self.bag, self.inputs, self.parameters, samples.append)
             for _, now, data in player.along_the_drive([topic]):
-                if message := decoder_of(topic.channel)(data):
+                if message := decode(data):
                     player.adapter.on_footprint(message, now)
                 if samples and isinstance(outline := samples.pop(), Outline):
                     yield outline

@@ -30,7 +30,7 @@ def unseen(outlook: Outlook, parameters: Parameters) -> Array:
         return NO_POINTS
     footprint, (linear, angular) = scene.footprint, scene.velocity
     pace = footprint.pace(scene.velocity)
-    look_ahead = max(_LOOK_AHEAD, parameters.stopping_distance(pace) / pace, _LEAST_WAY / pace)
+    look_ahead = max(_LOOK_AHEAD, parameters.stopping_time(pace), _LEAST_WAY / pace)
     times = _SHARES * min(look_ahead, outlook.time_to_contact)
     positions, yaws = arcs(np.array([linear]), np.array([angular]), times)
     swept = (footprint.rim[:, None] * np.exp(1j * yaws) + positions).ravel()

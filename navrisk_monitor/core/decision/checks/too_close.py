@@ -1,12 +1,11 @@
 """The robot closes in on something that it all but touches, at any speed."""
 
-import cmath
-
 import numpy as np
 
 from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.geometry.rollouts import MEASURED
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception.odometry import displacement
 from navrisk_monitor.core.verdict import LEAST_WARNING
 
 _SOON = (0.2, 0.4, 0.6)  # s
@@ -29,10 +28,9 @@ def risk(forecast: Forecast, parameters: Parameters) -> float:
     near = rolled.sweep[:, 0] < within
     standing = len(near) - len(rolled.velocities)
     near[standing:] = rolled.sweep[standing:, 0] < margin + pace * _SOON[0]
-    points, (linear, angular) = rolled.points[near], scene.velocity
-    turns = np.exp(-1j * angular * np.array([0.0, *_SOON]))[:, None]
-    shifts = np.array([linear * cmath.rect(x, angular * x / 2) for x in (0.0, *_SOON)])[:, None]
-    now, *later = footprint.clearance(((points - shifts) * turns).ravel()).reshape(len(turns), -1)
+    points = rolled.points[near]
+    seen = [displacement(scene.velocity, time).inward(points) for time in (0.0, *_SOON)]
+    now, *later = footprint.clearance(np.concatenate(seen)).reshape(len(seen), -1)
     for time, clearances in zip(_SOON, later, strict=True):
         if ((clearances < margin) & (clearances < now - _CLOSING * pace * time)).any():
             return LEAST_WARNING
