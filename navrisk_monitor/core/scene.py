@@ -24,6 +24,17 @@ class Track(NamedTuple):
     age: float  # s for which it has been followed
 
 
+class Suspect(NamedTuple):
+    """A thing that counts as standing, but has just changed or has lately `moved`."""
+
+    position: complex
+    velocity: complex
+    size: float
+    belief: float  # how far free ground bears the velocity out, from 0 to 1
+    age: float  # s since it was first seen, or since it last moved
+    moved: bool
+
+
 class Scene(NamedTuple):
     """Points are in the base frame."""
 
@@ -45,6 +56,7 @@ class Scene(NamedTuple):
     changed_share: float = 0.0  # of the last sweep's points, those on ground that was free
     ground: Ground = Ground()
     sights: tuple[tuple[int, float], ...] = ()  # each sensor's sectors, and m from the base
+    suspects: tuple[Suspect, ...] = ()
 
     def standing(self) -> Array:
         """The points that do not move."""

@@ -15,6 +15,7 @@ from navrisk_monitor.sim.specs import Robot
 PIECES = 4  # obstacles for each
 LEG_RADIUS = 0.055  # m
 _BODY = 0.25  # m from a person's centre to the toe of a usual stride
+_FEET = 1.0  # m/s at which a stride lengthens or shortens, so that no leg jumps
 _AWAY = 1e3 + 0j  # where the pieces that it does not need lie
 
 
@@ -93,9 +94,11 @@ def advance(
         careful = mover.courtesy > 0 or abs(robot_speed) < DRIVING_SPEED
         if careful and closing and gap < extent(mover) + 0.03 and duration:
             mover.pace, mover.courtesy = 0.0, max(mover.courtesy, 0.2)
-            continue
-        mover.position = ahead
-        mover.phase += duration * 5.5
+        else:
+            mover.position = ahead
+            mover.phase += duration * 5.5
+        step = _FEET * duration
+        mover.swing += clamp(mover.stride * min(mover.pace, 1.3) - mover.swing, -step, step)
         _shape(mover, pieces[PIECES * index : PIECES * (index + 1)])
 
 
@@ -113,5 +116,5 @@ def _shape(mover: Any, pieces: Array) -> None:
             piece.a = piece.b = centre
             piece.radius = half.real
         elif not half and index < 2:
-            stride = mover.stride * min(mover.pace, 1.3) * math.sin(mover.phase)
+            stride = mover.swing * math.sin(mover.phase)
             piece.a = piece.b = centre + mover.heading * complex(stride, 0.09) * (2.0 * index - 1)

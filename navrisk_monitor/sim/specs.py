@@ -19,7 +19,7 @@ OBSTACLE = np.dtype(
 MOVER = np.dtype(
     [(name, 'c16') for name in ('position', 'heading', 'half', 'meeting')]
     + [(name, 'f8') for name in ('speed', 'pace', 'courtesy', 'rest', 'rest_rate', 'cue', 'lane')]
-    + [(name, 'f8') for name in ('wander', 'stride', 'phase', 'seen_at', 'hidden_at')]
+    + [(name, 'f8') for name in ('wander', 'stride', 'swing', 'phase', 'seen_at', 'hidden_at')]
     + [('way', 'i8')],
     align=True,
 )

@@ -185,6 +185,7 @@ class Surroundings:
             self._tracker.changed_share,
             self._map.ground(time, placed, footprint, cones),
             tuple((sensor.view, sensor.sight) for sensor in working),
+            tuple(self._tracker.suspects(time, placed)),
         )
 
     def _sort_sensors(self, now: float) -> tuple[list[Sensor], list[Sensor]]:

@@ -9,7 +9,7 @@ from navrisk_monitor.core.perception.changes import FASTEST, Changes, Sighting
 from navrisk_monitor.core.perception.clusters import Cluster, find_clusters
 from navrisk_monitor.core.perception.velocity_filter import VelocityFilter
 from navrisk_monitor.core.samples import Array, Pose, Velocity
-from navrisk_monitor.core.scene import Track
+from navrisk_monitor.core.scene import Suspect, Track
 
 _NOISE = 0.025  # m of a cluster's centre
 _NOISE_PER_METRE = 0.008
@@ -36,6 +36,8 @@ _ASTRAY = 0.22  # of the way
 _COASTING = 0.75  # s for which a mover is followed unseen
 _PATIENCE = 0.35  # s, for one that is not known to move
 _RESTING = 1.5  # s after its last sign of motion, at which it is left to the map
+_RECALLED = 8.0  # s for which the place where a mover was last followed is suspect
+_SUSPECT_WITHIN = 4.0  # m
 _MOST_TRACKS = 40
 
 
@@ -55,6 +57,7 @@ class _Candidate:
         self.trail = deque([(time, cluster.centre)])
         self.sightings, self.belief = 1, 0.0
         self.moves = False
+        self.moved_at = 0.0  # if it ever has
         self.solid = 0  # sightings that were surely no outliers
         self.points: Array | None = None
 
@@ -95,6 +98,8 @@ class _Candidate:
                 _SIGHTINGS if plain else _THIN_SIGHTINGS + 2 * (not self.solid)
             )
             self.moves = enough and self._goes_steadily(noise)
+        if self.moves:
+            self.moved_at = time
         if borne_out:
             self.stirred = time
 
@@ -130,6 +135,7 @@ class Tracker:
     def __init__(self) -> None:
         self.changed_share = 0.0  # of the last sweep's points, those on ground that was free
         self._candidates: list[_Candidate] = []
+        self._gone: deque[_Candidate] = deque(maxlen=_MOST_TRACKS // 4)
 
     def update(
         self, sighting: Sighting, changes: Changes, doubtful: Array, own: Velocity
@@ -137,6 +143,7 @@ class Tracker:
         """Returns which of the points move, and which may. The `doubtful` ones may be outliers."""
         time, origin = sighting.view.time, sighting.view.place.position
         self.changed_share = len(changes.appeared) / (len(doubtful) + 10)
+        self._gone += [x for x in self._candidates if bool(x.moved_at) and not _lives(x, time)]
         self._candidates = [x for x in self._candidates if _lives(x, time)]
         gates = [x.gate(time, abs(x.filter.position - origin)) for x in self._candidates]
         loose = doubtful & (sighting.ranges < _LEGS_SHOW)
@@ -192,6 +199,20 @@ class Tracker:
                     own.spread,
                     time - candidate.born,
                 )
+
+    def suspects(self, time: float, pose: Pose) -> Iterator[Suspect]:
+        """What is not known to move now, but may, as seen from a base at `pose`."""
+        turn = Pose(0j, pose.yaw)
+        for x in self._candidates:
+            own, moved = x.filter, bool(x.moved_at)
+            if x.solid and not x.moves and abs(own.position - pose.position) < _SUSPECT_WITHIN:
+                place = pose.inward(own.position + own.velocity * (time - own.time))
+                age = time - (x.moved_at if moved else x.born)
+                yield Suspect(place, turn.inward(own.velocity), x.size, x.belief, age, moved)
+        for x in self._gone:
+            place, age = x.filter.position, time - x.moved_at
+            if age < _RECALLED and abs(place - pose.position) < _SUSPECT_WITHIN:
+                yield Suspect(pose.inward(place), 0j, x.size, 0.0, age, True)
 
     def lost(self, time: float) -> Iterator[tuple[Array, complex]]:
         """Where each mover that the sweep of `time` did not show should be, and its velocity."""

@@ -9,7 +9,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from navrisk_monitor.core.forecast.features import clearances, motion, movers, plan, rig, threat
+from navrisk_monitor.core.forecast.features import (
+    clearances,
+    motion,
+    movers,
+    plan,
+    rig,
+    suspects,
+    threat,
+)
 from navrisk_monitor.core.forecast.outlook import Outlook, look_out
 from navrisk_monitor.core.forecast.window import Window
 from navrisk_monitor.core.geometry.footprint import Circle
@@ -24,6 +32,7 @@ GROUPS: tuple[Callable[[Outlook], Features], ...] = (
     rig.describe,
     threat.describe,
     movers.describe,
+    suspects.describe,
     plan.describe,
 )
 
