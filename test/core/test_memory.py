@@ -191,7 +191,7 @@ def test_a_parked_robot_whose_odometry_trembles_is_ok():
     assert levels(judge(odometry, drive.scans(noise=0.01)), 1) == {Level.OK}
 
 
-@pytest.mark.parametrize('gap', [0.25, 0.4])
+@pytest.mark.parametrize('gap', [0.2, 0.4])
 def test_a_truck_in_an_aisle_is_ok(gap):
     drive = Drive(box(15 + 0j, complex(50, 1.1 + 2 * gap)), 1.0, seconds=8)
     scans = drive.scans(noise=0.01, far=20)

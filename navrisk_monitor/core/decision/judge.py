@@ -10,11 +10,20 @@ from navrisk_monitor.core.decision.levels import Scores, Thresholds
 from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.forecast.model import KINDS
 from navrisk_monitor.core.forecast.outlook import Outlook
-from navrisk_monitor.core.geometry.rollouts import COMMANDED, TIMES, TWO_SECONDS
+from navrisk_monitor.core.geometry.rollouts import (
+    COMMANDED,
+    EXPECTED,
+    MEASURED,
+    PLAN,
+    TIMES,
+    TWO_SECONDS,
+)
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason, Verdict, level_of
 
 _CLOSE = 0.6  # m
+_CLEAR = 0.15  # m
+_LIKELY_PATHS = [MEASURED, COMMANDED, EXPECTED, PLAN]
 _PARTING_SPEED = 0.02  # m/s
 _REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)  # of KINDS
 
@@ -31,7 +40,7 @@ def judge(
     collision, near_miss, straying = forecast.chances
     chances = collision, near_miss, max(straying, deviation.chance(outlook, parameters))
     floor, checked = checks.worst(forecast, parameters)
-    harmless = outlook.threat.point is None or _draws_away(outlook)
+    harmless = outlook.threat.point is None or _draws_away(outlook) or _keeps_clear(outlook)
     # A model outside its range may warn, and stops no robot.
     imminence = 0.0 if harmless or forecast.unsure else forecast.imminence
     scores = Scores(0.0 if harmless else forecast.score, imminence, floor)
@@ -69,3 +78,11 @@ def _draws_away(outlook: Outlook) -> bool:
         return False
     ahead = clearances[: COMMANDED + 1, 1:TWO_SECONDS]
     return bool((ahead > now + _PARTING_SPEED * TIMES[1:TWO_SECONDS]).all())
+
+
+def _keeps_clear(outlook: Outlook) -> bool:
+    """Whether nothing stirs, and every path that it means to take stays well clear to its end."""
+    scene = outlook.scene
+    if scene.tracks or scene.suspects or not scene.has_lidar:
+        return False
+    return bool(outlook.clearances[_LIKELY_PATHS].min() > _CLEAR)
