@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
             name,
             f'{warn:.4g}',
             f'{error:.4g}',
-            f'{runs.false_alarm_rate(thresholds.ALARM, warn):.0f}',
+            f'{thresholds.with_errors(runs, error).false_alarm_rate(thresholds.ALARM, warn):.0f}',
             f'{runs.recall(thresholds.ALARM, warn) * len(runs.collisions):.0f} of '
             f'{len(runs.collisions)}',
         )

@@ -8,6 +8,8 @@ ALERT_NAME = 'navrisk'  # of its one status
 WARN_RISK = 0.5
 LEAST_WARNING = 0.501  # the risk of a check that only says yes or no
 ERROR_RISK = 0.8
+_STEEPNESS = 8  # keeps an ordinary approach, at half the ratio of an ERROR, near a risk of 0
+WARNING_RATIO: float = (WARN_RISK / ERROR_RISK) ** (1 / _STEEPNESS)
 _HOLDING = 'The robot is held until its command leads clear of the obstacle.'
 
 
@@ -123,7 +125,7 @@ def level_of(risk: float) -> Level:
 
 def towards_error(ratio: float) -> float:
     """A risk that stays low until `ratio` nears 1, where ERROR starts."""
-    return ERROR_RISK * ratio**8 if ratio < 1 else 1 - (1 - ERROR_RISK) / ratio
+    return ERROR_RISK * ratio**_STEEPNESS if ratio < 1 else 1 - (1 - ERROR_RISK) / ratio
 
 
 def _side(bearing: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.decision.levels import ALWAYS, Thresholds
 from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.verdict import WARNING_RATIO
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import held, on_grid
@@ -36,6 +37,13 @@ class Trace:
         return on_grid(times, np.where(np.isnan(scores), np.nan, holding), length)
 
 
+def with_errors(runs: Runs, error: float) -> Runs:
+    """What is an ERROR at this threshold, or nearly one, is an alarm whatever the score."""
+    scores = runs.scores.copy()
+    scores[ALARM, scores[ERROR] >= WARNING_RATIO * error] = ALWAYS
+    return runs._replace(scores=scores)
+
+
 def of_the_checks(runs: Runs) -> float:
     """The false alarms an hour that no threshold removes."""
     return runs.false_alarm_rate(ALARM, _HIGHEST)
@@ -43,6 +51,8 @@ def of_the_checks(runs: Runs) -> float:
 
 def for_budget(runs: Runs, budget: float) -> Thresholds:
     """The lowest thresholds that keep to `budget` false alarms an hour on these traces."""
+    error = error_for_budget(runs, budget)
+    runs = with_errors(runs, error)
     fixed = of_the_checks(runs)
     if fixed > budget:
         raise NavriskError(
@@ -51,7 +61,7 @@ def for_budget(runs: Runs, budget: float) -> Thresholds:
             'the footprint, max_deceleration and reaction_time.'
         )
     warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), _HIGHEST)
-    return Thresholds(math.ceil(warn * 1e4) / 1e4, error_for_budget(runs, budget))
+    return Thresholds(math.ceil(warn * 1e4) / 1e4, error)
 
 
 def error_for_budget(runs: Runs, budget: float) -> float:

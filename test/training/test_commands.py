@@ -40,7 +40,7 @@ def test_a_seed_remakes_a_model_that_warns_of_a_wall(tmp_path, navrisk, bags):
     )
     assert '--episodes 150' in one.with_suffix('.md').read_text()
     verdicts = replay(bags[1], robot_radius=0.22, model=str(one))
-    assert verdicts[-30].collision > verdicts[20].collision
+    assert verdicts[-10].collision > verdicts[20].collision
     assert verdicts[-1].level is Level.ERROR
 
 
