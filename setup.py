@@ -5,7 +5,6 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = 'navrisk_monitor'
-MODELS = f'{NAME}.models'
 TRAIN = ['contourpy', 'matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7', 'skl2onnx']
 
 setup(
@@ -16,9 +15,7 @@ setup(
     maintainer='Navriskmonitor maintainers',
     maintainer_email='maintainers@users.noreply.navriskmonitor.example',
     python_requires='>=3.10',
-    packages=[*find_packages(include=[f'{NAME}*'], exclude=[MODELS]), MODELS],
-    # `colcon build --symlink-install` ignores this, and follows the link navrisk_monitor/models.
-    package_dir={MODELS: 'models'},
+    packages=find_packages(include=[f'{NAME}*']),
     package_data={'': ['*.onnx', '*.md', '*.html*', '*.css', '*.js']},
     data_files=[
         ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
@@ -29,7 +26,7 @@ setup(
     install_requires=[
         'backports.zstd; python_version < "3.14"',
         'jinja2',
-        'joblib>=1.3',
+        'joblib>=0.17',
         'lz4',
         'numpy>=1.21',
         'onnxruntime',

@@ -16,7 +16,7 @@ from navrisk_monitor.parameter_file import read_parameter_file
 
 ROOT = Path(__file__).parent.parent
 CONFIGS = sorted(ROOT.glob('config/*.yaml'))
-ROBOTS = [x for x in CONFIGS if x.stem not in ('monitor', 'nav2', 'twist_mux')]
+ROBOTS = [x for x in CONFIGS if not x.stem.startswith(('monitor', 'nav2', 'twist_mux'))]
 NOT_SOURCE = shutil.ignore_patterns('.*', '__pycache__', '*.egg-info', 'build', 'install', 'log')
 
 
