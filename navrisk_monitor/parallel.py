@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from tqdm import tqdm
 
@@ -17,7 +19,9 @@ Result = TypeVar('Result')
 
 KILLED = 'Its worker process was killed each time, perhaps for lack of memory. Try it alone.'
 _CONNECT_TIMEOUT = 10  # s
-_AHEAD = 256  # items given to a scheduler before their results are taken
+_IDLE = 300  # s for which a worker waits for more
+_THREAD_VARIABLES = ('OMP_NUM_THREADS', 'OPENBLAS_NUM_THREADS', 'MKL_NUM_THREADS')
+_AHEAD = 256  # items given out before their results are taken
 
 
 def in_chunks(seeds: range, size: int) -> list[range]:
@@ -63,14 +67,20 @@ def _on_cores(
     items: Sequence[Item],
     lost: Callable[[Item], Result],
 ) -> Iterator[Result]:
+    # joblib.Parallel streams its results only from 1.3 on, and Ubuntu 22.04 has 0.17.
+    threads = dict.fromkeys(_THREAD_VARIABLES, str(max(joblib.cpu_count() // count, 1)))
     done, alone = 0, False
     while done < len(items):
-        batch = items[done : done + 1] if alone else items[done:]
+        executor = get_reusable_executor(count, timeout=_IDLE, env=threads)
+        futures = (executor.submit(function, x) for x in items[done : done + 1 if alone else None])
+        pending: deque[Future[Result]] = deque()
         try:
-            parallel = joblib.Parallel(count, return_as='generator', max_nbytes=None)
-            for result in parallel(joblib.delayed(function)(item) for item in batch):
+            pending.extend(islice(futures, _AHEAD))
+            while pending:
+                result = pending.popleft().result()
                 done += 1
                 yield result
+                pending.extend(islice(futures, 1))
             alone = False
         except TerminatedWorkerError:
             # Any item under way may be to blame, so the next one runs by itself.
@@ -78,6 +88,9 @@ def _on_cores(
                 yield lost(items[done])
                 done += 1
             alone = not alone
+        except BaseException:
+            executor.shutdown(kill_workers=True)
+            raise
 
 
 def _on_scheduler(
