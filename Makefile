@@ -25,7 +25,7 @@ demo: setup
 	@$(BIN)/python -m navrisk_monitor.demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -16,8 +16,8 @@
     odom_topic: odom
     # The Twist or TwistStamped that the base receives. Empty for none.
     cmd_vel_topic: cmd_vel
-    # Path topics that may carry the path being followed. Empty for none.
-    plan_topics: [transformed_global_plan, received_global_plan]
+    # Path topics that may carry the plan. A local one is preferred. Empty for none.
+    plan_topics: [transformed_global_plan, controller_server/transformed_global_plan, received_global_plan, plan]
     # Nav2's footprint, used when neither robot_radius nor footprint is set.
     footprint_topic: local_costmap/published_footprint
     # The frame that the footprint is given in.
@@ -28,6 +28,9 @@
     robot_radius: 0.0
     # Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.
     footprint: ''
+    # A radius or a polygon that holds until Nav2 publishes its footprint. Nav2's own parameter file
+    # sets it.
+    fallback_size: ''
     # How hard the robot can brake, in m/s^2.
     max_deceleration: 1.5
     # Seconds from an alert until the robot starts to brake.
@@ -71,8 +74,12 @@
     max_speed: 0.0
     # The lowest speed limit, which holds on ERROR and STALE.
     slowest_percent: 25.0
-    # The stack's command before twist_mux. With it, navrisk/stop holds until that command leads
-    # clear. Empty for none.
+    # The stack's command, which turns the guard on. Empty to leave the command alone.
     upstream_cmd_vel_topic: ''
+    # Where the guard passes that command on, slowed or stopped, for the base to obey. Empty to stop
+    # the robot through twist_mux's lock instead.
+    guarded_cmd_vel_topic: ''
+    # The m/s at which the guard lets the robot cross ground that no sensor has seen.
+    blind_speed: 0.0
     # The alert's hardware_id. Empty for the namespace or host name.
     robot_id: ''

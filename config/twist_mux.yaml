@@ -1,10 +1,11 @@
-# For twist_mux, so that the monitor can stop any stack. See docs/acting.md.
+# For twist_mux, so that the monitor can stop any stack through a lock. See docs/acting.md.
+# This one is for Twist, as Nav2 sends it on Humble and Jazzy.
 #
 #   ros2 run twist_mux twist_mux --ros-args --params-file twist_mux.yaml -r cmd_vel_out:=cmd_vel
 #   ros2 launch navrisk_monitor monitor.launch.py upstream_cmd_vel_topic:=cmd_vel_stack
 /**/twist_mux:
   ros__parameters:
-    use_stamped: false  # true if your base takes TwistStamped
+    use_stamped: false
     topics:
       stack:
         topic: cmd_vel_stack

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +14,90 @@ from navrisk_monitor.errors import ParameterError
 NODE_NAME = 'navrisk_monitor'
 _SECTION = 'ros__parameters'
 _OWNED_BY_ROS = ('use_sim_time', 'qos_overrides', 'start_type_description_service')
+_NAMES = {definition.name for definition in fields(Parameters)}
+_COMMON = {
+    'base_frame',
+    'odom_frame',
+    'odom_topic',
+    'cmd_vel_topic',
+    'max_speed',
+    'model',
+    'robot_id',
+}
 _WILDCARDS = {'**': '(/[^/]+)*', '*': '/[^/]+'}
 
 
-def read_parameter_file(path: Path, namespace: str | None = None) -> dict[str, Any]:
-    """The values that a file gives the monitor in `namespace`. Later sections win.
+class ParameterFile:
+    """A file for the monitor, or one that it shares with other nodes, such as Nav2's."""
 
-    With no namespace, the file may name any one.
-    """
-    sections = _read_sections(path)
-    if namespace is None:
-        named = sorted({_namespace_of(key) for key, _ in sections if _names_the_node(key)})
-        if len(named) > 1:
-            raise ParameterError(
-                f'{path} sets up monitors in {" and ".join(x or "/" for x in named)}. '
-                'Choose one with --namespace.'
+    def __init__(self, path: Path) -> None:
+        self.path, self._sections = path, _read_sections(path)
+        self._others = [key for key, _ in self._sections if not _applies(key, None)]
+
+    def values(self, namespace: str | None = None) -> dict[str, Any]:
+        """What it gives the monitor in `namespace`; with None, in any one. Later sections win."""
+        if namespace is None:
+            named = sorted(
+                {_namespace_of(key) for key, _ in self._sections if _names_the_node(key)}
             )
-        namespace = named[0] if named else None
-    ours = [values for key, values in sections if _applies(key, namespace)]
-    if not ours:
-        raise ParameterError(
-            f'{path} has no section for the monitor. Put its parameters under "/**:" or '
-            f'"{NODE_NAME}:", and under "{_SECTION}:" within that.'
+            if len(named) > 1:
+                raise ParameterError(
+                    f'{self.path} sets up monitors in {" and ".join(x or "/" for x in named)}. '
+                    'Choose one with --namespace.'
+                )
+            namespace = named[0] if named else None
+        if not (self.names_the_monitor(namespace) or self.costmap_size()):
+            raise ParameterError(
+                f'{self.path} has no section for the monitor. Put its parameters under "/**:" or '
+                f'"{NODE_NAME}:", and under "{_SECTION}:" within that.'
+            )
+        foreign = self.foreign_names()
+        own = {name: x for name, x in self._merged(namespace).items() if name not in foreign}
+        return self.costmap_size() | without_ros_parameters(own)
+
+    def names_the_monitor(self, namespace: str | None) -> bool:
+        """Whether a section applies to it there."""
+        return any(_applies(key, namespace) for key, _ in self._sections)
+
+    def is_for_others(self) -> bool:
+        """Whether it has sections, and nothing for the monitor, not even under a misspelt name."""
+        foreign = len(self._others) == len(self._sections) > 0 and not self.costmap_size()
+        return foreign and not any(
+            name in _NAMES - _COMMON for _, x in self._sections for name in x
         )
-    return without_ros_parameters({name: x for values in ours for name, x in values.items()})
+
+    def uses_sim_time(self, namespace: str) -> bool:
+        """Whether it tells the monitor to."""
+        return self._merged(namespace).get('use_sim_time') is True
+
+    def foreign_names(self) -> set[str]:
+        """In a shared file, a wildcard's section may hold other nodes' parameters."""
+        shared = (x for key, x in self._sections if self._others and key.endswith('*'))
+        return {name for values in shared for name in values} - _NAMES
+
+    def costmap_size(self) -> dict[str, str]:
+        """The size that Nav2's local costmap starts with, as `fallback_size`, if it is there."""
+        for key, values in self._sections:
+            if key.endswith('/local_costmap'):
+                polygon = str(values.get('footprint') or '')
+                size = polygon if polygon.strip('[]() ') else str(values.get('robot_radius', ''))
+                if size and '$(' not in size:  # Nav2's launch files fill in a substitution
+                    return {'fallback_size': size}
+        return {}
+
+    def _merged(self, namespace: str | None) -> dict[str, Any]:
+        ours = (values for key, values in self._sections if _applies(key, namespace))
+        return {name: x for values in ours for name, x in values.items()}
+
+
+def read_parameter_file(path: Path, namespace: str | None = None) -> dict[str, Any]:
+    """The values that a file gives the monitor."""
+    return ParameterFile(path).values(namespace)
+
+
+def format_assignment(name: str, value: Any) -> str:
+    """`NAME:=VALUE`, as rcl reads it."""
+    return f'{name}:={_as_yaml(value)}'
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -68,13 +129,16 @@ def format_parameter_file(
     """A file that any node takes, in any namespace, with a comment above some values."""
     lines = ['/**:', f'  {_SECTION}:']
     for name, value in values.items():
-        if isinstance(value, list | tuple):
-            # rcl cannot tell the type of an empty list, and gives the node no value for it.
-            value = list(value) or ['']
         lines += [f'    # {line}' for line in (comments or {}).get(name, '').splitlines()]
-        text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
-        lines.append(f'    {name}: {text}')
+        lines.append(f'    {name}: {_as_yaml(value)}')
     return '\n'.join(lines) + '\n'
+
+
+def _as_yaml(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        # rcl cannot tell the type of an empty list, and gives the node no value for it.
+        value = list(value) or ['']
+    return yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
 
 
 def _read_sections(path: Path) -> list[tuple[str, dict[str, Any]]]:

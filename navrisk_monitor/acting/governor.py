@@ -23,13 +23,13 @@ class Governor:
         self._time = -math.inf
         self._calm = 0.0
 
-    def update(self, verdict: Verdict, slowest: float) -> float:
-        """Take a verdict. The share never falls under `slowest`."""
+    def update(self, verdict: Verdict, slowest: float, safe: float = math.inf) -> float:
+        """Take a verdict, and the share that is `safe`. The share never falls under `slowest`."""
         elapsed, self._time = min(max(verdict.time - self._time, 0.0), _LONGEST_STEP), verdict.time
         risk = 1.0 if verdict.level is Level.STALE else verdict.risk
         self._calm = self._calm + elapsed if risk < LIFTING_RISK else 0.0
         if self._calm > _DWELL:
             self.share += _RISE * elapsed
         urgency = min(max((risk - SLOWING_RISK) / (ERROR_RISK - SLOWING_RISK), 0.0), 1.0)
-        self.share = max(min(self.share, slowest**urgency), slowest)
+        self.share = max(min(self.share, slowest**urgency, safe), slowest)
         return self.share

@@ -1,4 +1,4 @@
-"""The same missions under each guard, with the rule tuned on missions of its own."""
+"""The same missions under each guard, with the rules tuned on missions of their own."""
 
 import functools
 import itertools
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from navrisk_monitor.benchmark import missions
-from navrisk_monitor.benchmark.missions import Guard, MonitorGuard, RuleGuard, RuleSetting
+from navrisk_monitor.benchmark.guards import Driver, MonitorGuard, NoModel, RuleGuard, RuleSetting
+from navrisk_monitor.benchmark.missions import Outcome
 from navrisk_monitor.benchmark.suites import FIRST_SEED
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.samples import Array
@@ -19,46 +20,43 @@ from navrisk_monitor.scoring.intervals import estimate, ratio
 from navrisk_monitor.sim.specs import Scenario
 from navrisk_monitor.tables import markdown, with_interval
 
-GuardMaker = Callable[[Scenario], Guard] | None
+GuardMaker = Callable[[Scenario], Driver] | None
 
-MISSIONS = {'calibration': 300, 'test': 1000}
-SETTINGS = [
-    *(RuleSetting(*x, 1) for x in itertools.product((1.2, 2.0, 3.0), (0.02, 0.05, 0.08))),
-    RuleSetting(1.2, 0.0, 6),  # Nav2's own
-]
-COLLIDED, NEAR_MISSES, ARRIVED, SECONDS = range(4)
-_CHUNK = 10
+MISSIONS = {'calibration': 200, 'test': 1000}
+_GRID = list(itertools.product((1.2, 2.0, 3.0, 4.5), (0.0, 0.02, 0.05, 0.12)))
+RIVALS = {
+    'arc_rule': [*(RuleSetting(*x) for x in _GRID), RuleSetting(1.2, 0.0, 6)],  # and Nav2's own
+    'arc_rule_that_backs_away': [RuleSetting(*x, backs_away=True) for x in _GRID],
+}
+COLLIDED, FORESEEABLY, NEAR_MISSES, ARRIVED, SECONDS, DRIVING = range(len(Outcome._fields))
+_COLLISION_COST = 10  # missed goals
+_FIRST_MISSION = FIRST_SEED + 3 * 10**8
+_CHUNK = 5
+_STYLES = ('black', 'tab:red', 'tab:orange', 'tab:green', 'tab:cyan', 'tab:blue')
 
 
 def compare(model: Model, scale: float, workers: Workers) -> dict[str, Any]:
     """The closed loop's results.json."""
-    monitor = functools.partial(MonitorGuard, model=model)
-    rules = [functools.partial(RuleGuard, setting=setting) for setting in SETTINGS]
-    free, monitored, *ruled = _outcomes('calibration', [None, monitor, *rules], scale, workers)
-    # At no more collisions than the monitor's, the one that reaches most goals, and soonest.
-    allowed = max(monitored[COLLIDED].sum(), min(x[COLLIDED].sum() for x in ruled))
-    best = min(
-        (index for index, x in enumerate(ruled) if x[COLLIDED].sum() <= allowed),
-        key=lambda i: (-ruled[i][ARRIVED].sum(), _both_finish(ruled[i], free)[0].sum()),
-    )
-    calibration = {
-        'monitor': _report(monitored, free),
-        'rules': [
-            {**x._asdict(), **_report(y, free)} for x, y in zip(SETTINGS, ruled, strict=True)
-        ],
+    guards: dict[str, GuardMaker] = {'none': None}
+    chosen, tried = {}, []
+    for name, settings in RIVALS.items():
+        rules = [functools.partial(RuleGuard, setting=setting) for setting in settings]
+        free, *ruled = _outcomes('calibration', [None, *rules], scale, workers)
+        costs = [_cost(outcomes, free) for outcomes in ruled]
+        best = costs.index(min(costs))
+        guards[name], chosen[name] = rules[best], settings[best]._asdict()
+        tried += [x._asdict() | _report(y, free) for x, y in zip(settings, ruled, strict=True)]
+    guards |= {
+        'monitor_without_model': functools.partial(MonitorGuard, model=NoModel()),
+        'monitor_by_lock_and_limit': functools.partial(MonitorGuard, model=model, filters=False),
+        'monitor': functools.partial(MonitorGuard, model=model),
     }
-    free, rule, monitored = _outcomes('test', [None, rules[best], monitor], scale, workers)
-    all_finish = free[ARRIVED] * rule[ARRIVED] * monitored[ARRIVED]
-    lost = [(x[SECONDS] - free[SECONDS]) * all_finish for x in (monitored, rule)]
+    outcomes = _outcomes('test', list(guards.values()), scale, workers)
     return {
-        'missions': free.shape[1],
-        'rule_setting': SETTINGS[best]._asdict(),
-        'guards': {
-            name: _report(x, free)
-            for name, x in (('none', free), ('arc_rule', rule), ('monitor', monitored))
-        },
-        'lost_time_ratio': ratio(lost[0], lost[1]),
-        'calibration': calibration,
+        'missions': outcomes.shape[2],
+        'rule_settings': chosen,
+        'guards': {x: _report(y, outcomes[0]) for x, y in zip(guards, outcomes, strict=True)},
+        'calibration': {'rules': tried},
     }
 
 
@@ -68,44 +66,42 @@ def table(results: Mapping[str, Any]) -> str:
         (
             name.replace('_', ' '),
             x['collisions'],
-            with_interval(x['collisions_prevented'], '.0%'),
-            x['near_misses'],
+            x['foreseeable_collisions'],
+            with_interval(x['foreseeable_prevented'], '.0%'),
+            with_interval(x['near_misses_per_hour'], '.0f'),
             with_interval(x['goals_reached'], '.1%'),
             with_interval(x['more_mission_time'], '.1%'),
         )
         for name, x in results['guards'].items()
     ]
-    header = ('guard', 'collisions', 'prevented', 'near misses', 'goals reached', 'more time')
-    setting = results['rule_setting']
-    return (
-        f'{markdown(header, rows)}\n\n{results["missions"]} missions. The rule looks '
-        f'{setting["look_ahead"]} s ahead, with a margin of {setting["margin"]} m and '
-        f'{setting["points"]} point(s). The monitor loses '
-        f'{with_interval(results["lost_time_ratio"], ".2f")} times as much time as the rule.'
+    counts = 'collisions', 'foreseeable', 'of those prevented', 'near misses an hour'
+    settings = (
+        f'The {name.replace("_", " ")} looks {x["look_ahead"]} s ahead, with a margin of '
+        f'{x["margin"]} m and {x["points"]} point(s).'
+        for name, x in results['rule_settings'].items()
     )
+    lines = markdown(('guard', *counts, 'goals reached', 'more time'), rows)
+    return '\n'.join([lines, '', f'{results["missions"]} missions.', *settings])
 
 
 def plot(results: Mapping[str, Any], path: Path) -> None:
     """Collisions prevented against what that costs."""
-    guards, rules = results['guards'], results['calibration']['rules']
+    groups = [('rule settings, on calibration missions', results['calibration']['rules'], 'silver')]
+    for (name, report), colour in zip(results['guards'].items(), _STYLES, strict=True):
+        groups.append((name.replace('_', ' '), [report], colour))
     costs = {'more_mission_time': 'more mission time (%)', 'goals_reached': 'goals reached (%)'}
     with figure(path, 2) as axes:
         for panel, (cost, label) in zip(axes, costs.items(), strict=True):
-            for name, reports, style in (
-                ('rule settings, on calibration missions', rules, {'color': 'gray', 's': 12}),
-                ('no guard', [guards['none']], {'color': 'black'}),
-                ('tuned arc rule', [guards['arc_rule']], {'color': 'tab:red'}),
-                ('monitor', [guards['monitor']], {'color': 'tab:blue'}),
-            ):
-                points = [[x[cost][0], x['collisions_prevented'][0]] for x in reports]
-                panel.scatter(*100 * np.array(points, float).T, label=name, **style)
-            panel.set(xlabel=label, ylabel='collisions prevented (%)')
+            for name, reports, colour in groups:
+                points = [[x[cost][0], x['foreseeable_prevented'][0]] for x in reports]
+                panel.scatter(*100 * np.array(points, float).T, label=name, color=colour)
+            panel.set(xlabel=label, ylabel='foreseeable collisions prevented (%)')
         axes[0].legend(fontsize='small', loc='lower right')
 
 
 def _outcomes(split: str, guards: list[GuardMaker], scale: float, workers: Workers) -> Array:
     """As [guard, field of Outcome, mission]."""
-    first = FIRST_SEED + 10**8 * (1 + list(MISSIONS).index(split))
+    first = _FIRST_MISSION + 10**8 * list(MISSIONS).index(split)
     seeds = range(first, first + max(round(MISSIONS[split] * scale), 2))
     chunks = in_chunks(seeds, _CHUNK)
     batches = workers.map(functools.partial(_drive_all, guards), chunks, split)
@@ -119,6 +115,12 @@ def _drive_all(guards: list[GuardMaker], seeds: range) -> Array:
     return np.array(rows, float)
 
 
+def _cost(guarded: Array, free: Array) -> tuple[float, float]:
+    """Collisions and missed goals; and between equals, the time lost."""
+    failures = _COLLISION_COST * guarded[COLLIDED].sum() - guarded[ARRIVED].sum()
+    return failures, _both_finish(guarded, free)[0].sum()
+
+
 def _both_finish(guarded: Array, free: Array) -> Array:
     """The time lost, and the time with no guard, on the missions that both finish."""
     times: Array = np.array([guarded[SECONDS] - free[SECONDS], free[SECONDS]])
@@ -127,12 +129,16 @@ def _both_finish(guarded: Array, free: Array) -> Array:
 
 
 def _report(guarded: Array, free: Array) -> dict[str, Any]:
-    collisions = np.array([guarded[COLLIDED], free[COLLIDED]])
+    def prevented(field: int) -> list[float | None]:
+        return estimate(np.array([guarded[field], free[field]]), lambda x, y: 1 - x / y)
+
     return {
         'collisions': int(guarded[COLLIDED].sum()),
-        'collisions_prevented': estimate(collisions, lambda ours, theirs: 1 - ours / theirs),
+        'collisions_prevented': prevented(COLLIDED),
+        'foreseeable_collisions': int(guarded[FORESEEABLY].sum()),
+        'foreseeable_prevented': prevented(FORESEEABLY),
         'near_misses': int(guarded[NEAR_MISSES].sum()),
-        'near_misses_a_mission': ratio(guarded[NEAR_MISSES], np.ones(free.shape[1])),
+        'near_misses_per_hour': ratio(guarded[NEAR_MISSES], guarded[DRIVING], 3600),
         'goals_reached': ratio(guarded[ARRIVED], np.ones(free.shape[1])),
         'more_mission_time': ratio(*_both_finish(guarded, free)),
     }

@@ -18,6 +18,7 @@ from navrisk_monitor.parallel import Workers
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track
+from navrisk_monitor.sim.hindsight import IN_VIEW
 from navrisk_monitor.sim.maps import MapWorlds
 from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.sim.scenarios import Mix
@@ -34,7 +35,6 @@ TITLES = {
     'g': 'movers',
 }
 RECALLS = dict.fromkeys(TITLES, 0.8) | {'g': 0.9}  # to which the contenders are tuned
-IN_VIEW = 2.0  # s for which a mover must have been, for a collision with it to count in suite g
 SIZES = {'calibration': (200, 1.0), 'test': (300, 2.0)}  # collisions, and hours of safe time
 FIRST_SEED = 2_010_000_000  # above any that training draws
 _SEEDS_A_SPLIT = 100_000

@@ -1,4 +1,4 @@
-"""Send zero velocity on navrisk/halt, a twist_mux input, while navrisk/stop is true or silent."""
+"""Send zero velocity to the base, or to twist_mux, when the monitor cannot."""
 
 import argparse
 

@@ -12,7 +12,7 @@ from navrisk_monitor.errors import NavriskError, ParameterError
 
 VERBS = {
     'monitor': 'run the ROS 2 node',
-    'halt': 'run the node that halts a robot through twist_mux',
+    'halt': 'run the node that halts a guarded robot if the monitor dies',
     'replay': 'run the monitor over bags, and score its alarms',
     'inspect': 'make a parameter file from a bag',
     'simulate': 'make seeded episodes, and write them as bags',

@@ -2,12 +2,14 @@
 
 import argparse
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from navrisk_monitor.errors import NavriskError, ParameterError
 
 EXAMPLE = '--ros-args -p robot_radius:=0.2 --params-file robot.yaml'
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def add_ros_options(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +30,14 @@ def ros_args(arguments: argparse.Namespace) -> list[str]:
 
 @contextmanager
 def importing_ros() -> Iterator[None]:
-    """Names the remedy if ROS 2 is missing."""
+    """Names the remedy if ROS 2 is missing. Ctrl-C waits until the node can halt the robot."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
     # The arrays are small, so numpy's worker threads would only spin. It reads this on import.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:
         yield
     except ModuleNotFoundError as error:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
         name = error.name or ''
         if name != 'rclpy' and not name.endswith(('_msgs', '_srvs', '_interfaces')):
             raise

@@ -10,6 +10,7 @@ from navrisk_monitor.core.forecast.forecaster import Forecaster
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.pacing import Pacing
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception.response import Measured
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE, Surroundings
 from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.verdict import Fault, Level, Reason, Verdict
@@ -38,6 +39,16 @@ class Monitor:
             parameters.warn_threshold or own.warn_threshold,
             parameters.error_threshold or own.error_threshold,
         )
+
+    @property
+    def size_source(self) -> str:
+        """The parameter or the topic that gives the robot's size, or 'guessed'."""
+        return self._surroundings.size_source
+
+    @property
+    def measured(self) -> Measured:
+        """What the driving has shown of the base."""
+        return self._surroundings.measured
 
     def pause(self, now: float, seconds: float) -> None:
         """Give no alarm for that long; 0 ends a pause. STALE is never silenced."""
@@ -89,11 +100,12 @@ class Monitor:
             self._forecaster.interrupt()
         self._scene_time = scene.time
         pace = scene.footprint.pace(scene.velocity) + 1e-3
-        forecast = self._forecaster.update(scene, _BEYOND * self.parameters.stopping_time(pace))
+        forecast = self._forecaster.update(scene, _BEYOND * scene.brakes.time(pace))
         costs = self.model.metadata.costs
         verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
         verdict = verdict._replace(notes=self._surroundings.notes)
-        return Assessment(self._paused(verdict) or self._held(verdict), forecast, scores)
+        verdict = self._paused(verdict) or self._held(verdict)
+        return Assessment(verdict, forecast, scores)
 
     def _paused(self, verdict: Verdict) -> Verdict | None:
         start, end = self._pause

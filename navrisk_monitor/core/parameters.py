@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from navrisk_monitor.core.geometry.brakes import Brakes
 from navrisk_monitor.core.geometry.footprint import parse_polygon
 from navrisk_monitor.core.geometry.heights import HeightBand
 from navrisk_monitor.core.samples import Mount
@@ -17,6 +18,11 @@ MAX_LIDARS = 8
 MAX_RANGERS = 64
 MAX_CLOUDS = 8
 _MOST_TOPICS = {'scan_topics': MAX_LIDARS, 'range_topics': MAX_RANGERS, 'cloud_topics': MAX_CLOUDS}
+_TAKEN_AS_TEXT: dict[str, tuple[type, ...]] = {
+    'footprint': (list, tuple),
+    'fallback_size': (list, tuple, int, float),
+    'robot_id': (int,),
+}
 
 
 class SelfHit(NamedTuple):
@@ -58,8 +64,13 @@ class Parameters:
         'cmd_vel', 'The Twist or TwistStamped that the base receives. Empty for none.'
     )
     plan_topics: tuple[str, ...] = _define(
-        ('transformed_global_plan', 'received_global_plan'),
-        'Path topics that may carry the path being followed. Empty for none.',
+        (
+            'transformed_global_plan',
+            'controller_server/transformed_global_plan',
+            'received_global_plan',
+            'plan',
+        ),
+        'Path topics that may carry the plan. A local one is preferred. Empty for none.',
     )
     footprint_topic: str = _define(
         'local_costmap/published_footprint',
@@ -74,6 +85,11 @@ class Parameters:
         '',
         'Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.',
         live=True,
+    )
+    fallback_size: str = _define(
+        '',
+        'A radius or a polygon that holds until Nav2 publishes its footprint. '
+        "Nav2's own parameter file sets it.",
     )
     max_deceleration: float = _define(
         1.5, 'How hard the robot can brake, in m/s^2.', (0.05, 20.0), live=True
@@ -159,8 +175,18 @@ class Parameters:
     )
     upstream_cmd_vel_topic: str = _define(
         '',
-        "The stack's command before twist_mux. With it, navrisk/stop holds until that command "
-        'leads clear. Empty for none.',
+        "The stack's command, which turns the guard on. Empty to leave the command alone.",
+    )
+    guarded_cmd_vel_topic: str = _define(
+        '',
+        'Where the guard passes that command on, slowed or stopped, for the base to obey. '
+        "Empty to stop the robot through twist_mux's lock instead.",
+    )
+    blind_speed: float = _define(
+        0.0,
+        'The m/s at which the guard lets the robot cross ground that no sensor has seen.',
+        (0.0, 0.5),
+        True,
     )
     robot_id: str = _define('', "The alert's hardware_id. Empty for the namespace or host name.")
 
@@ -175,13 +201,9 @@ class Parameters:
             raise ParameterError('min_obstacle_height must lie below max_obstacle_height, in m.')
         if 0 < self.robot_radius < 0.01:
             raise ParameterError('robot_radius is under 0.01. Give it in metres.')
-        upstream = self.upstream_cmd_vel_topic
-        if upstream and upstream.lstrip('/') == self.cmd_vel_topic.lstrip('/'):
-            raise ParameterError(
-                "upstream_cmd_vel_topic is the same as cmd_vel_topic. Name twist_mux's input as "
-                'the first, and its output as the second.'
-            )
+        self._check_wiring()
         parse_polygon(self.footprint)
+        self.fallback()
         self.mounts()
         self.self_hits_of('')
 
@@ -211,13 +233,17 @@ class Parameters:
         """The heights that hold obstacles."""
         return HeightBand(self.min_obstacle_height, self.max_obstacle_height)
 
-    def stopping_time(self, speed: float) -> float:
-        """The s in which that speed covers the stopping distance."""
-        return self.reaction_time + speed / (2 * self.max_deceleration)
+    def brakes(self) -> Brakes:
+        """As `reaction_time` and `max_deceleration` give them."""
+        return Brakes(self.reaction_time, self.max_deceleration)
 
-    def stopping_distance(self, speed: float) -> float:
-        """The m from an alert to a standstill."""
-        return speed * self.stopping_time(speed)
+    def fallback(self) -> tuple[str, float]:
+        """`fallback_size` as a polygon and a radius, of which one at most is set."""
+        size = self.fallback_size
+        if size.startswith(('[', '(')):
+            parse_polygon(size)
+            return size, 0.0
+        return '', _number('fallback_size', size, (0.01, 5.0)) if size else 0.0
 
     def gives_size(self) -> bool:
         """Whether `robot_radius` or `footprint` is set."""
@@ -227,6 +253,24 @@ class Parameters:
         """The `self_hits` of one scan topic."""
         entries = [_split_entry('self_hits', x, 'scan 2.0 2.2 0.25') for x in self.self_hits]
         return [SelfHit(*numbers) for name, numbers in entries if name == topic.lstrip('/')]
+
+    def _check_wiring(self) -> None:
+        upstream = self.upstream_cmd_vel_topic.lstrip('/')
+        guarded = self.guarded_cmd_vel_topic.lstrip('/')
+        if guarded and not upstream:
+            raise ParameterError(
+                "guarded_cmd_vel_topic needs upstream_cmd_vel_topic. Name the stack's command."
+            )
+        if upstream and upstream == guarded:
+            raise ParameterError(
+                "upstream_cmd_vel_topic is the same as guarded_cmd_vel_topic. Name the stack's "
+                "command as the first, and the base's as the second."
+            )
+        if upstream and not guarded and upstream == self.cmd_vel_topic.lstrip('/'):
+            raise ParameterError(
+                'upstream_cmd_vel_topic is the same as cmd_vel_topic. Set guarded_cmd_vel_topic to '
+                "what the base obeys, or name twist_mux's input as the first."
+            )
 
     def _check_sensors(self) -> None:
         topics = [
@@ -260,9 +304,7 @@ def _coerce(definition: 'dataclasses.Field[Any]', value: Any) -> Any:
         return value
     if isinstance(default, float):
         return _number(name, value, limits)
-    if (name == 'footprint' and isinstance(value, list | tuple)) or (
-        name == 'robot_id' and isinstance(value, int)
-    ):
+    if isinstance(value, _TAKEN_AS_TEXT.get(name, ())):
         return str(value)
     return _text(name, value)
 

@@ -49,6 +49,10 @@ class Velocity(NamedTuple):
     linear: complex = 0j
     angular: float = 0.0
 
+    def scaled(self, share: float) -> 'Velocity':
+        """Along the same arc, at a share of the speed."""
+        return Velocity(self.linear * share, self.angular * share)
+
 
 def is_driving(velocity: Velocity) -> bool:
     """Whether this counts as motion."""

@@ -1,16 +1,20 @@
 """One moment as the monitor knows it. The model and the geometric rules start from the same."""
 
+import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.geometry.brakes import Brakes
 from navrisk_monitor.core.geometry.footprint import Footprint
 from navrisk_monitor.core.geometry.ground import Ground
 from navrisk_monitor.core.samples import DRIVING_SPEED, NO_POINTS, Array, Pose, Velocity
 
 PLAN_SPACING = 0.05  # m
 CREEPING_SPEED = 0.003  # m/s of the footprint's fastest point
+_AHEAD = 0.6  # rad about the direction of travel
 _CREEPING_TURN = 0.05  # rad/s, for a round robot
 
 
@@ -57,6 +61,7 @@ class Scene(NamedTuple):
     ground: Ground = Ground()
     sights: tuple[tuple[int, float], ...] = ()  # each sensor's sectors, and m from the base
     suspects: tuple[Suspect, ...] = ()
+    brakes: Brakes = Brakes()  # the parameters, or what was measured where that is worse
 
     def standing(self) -> Array:
         """The points that do not move."""
@@ -75,6 +80,12 @@ class Scene(NamedTuple):
                 if velocity and abs(velocity.linear) > least:
                     return velocity.linear / abs(velocity.linear)
         return 1 + 0j
+
+    def sight(self, heading: complex) -> float:
+        """How many m beyond the footprint the sensors see that way; inf if none looks there."""
+        ahead = sectors.span(cmath.phase(heading) - _AHEAD / 2, _AHEAD)
+        farthest = max((sight for view, sight in self.sights if view & ahead), default=math.inf)
+        return farthest - float((self.footprint.outline / heading).real.max())
 
     def is_moving(self) -> bool:
         """Whether any part of the footprint advances, however slowly."""

@@ -10,7 +10,6 @@ LEAST_WARNING = 0.501  # the risk of a check that only says yes or no
 ERROR_RISK = 0.8
 _STEEPNESS = 8  # keeps an ordinary approach, at half the ratio of an ERROR, near a risk of 0
 WARNING_RATIO: float = (WARN_RISK / ERROR_RISK) ** (1 / _STEEPNESS)
-_HOLDING = 'The robot is held until its command leads clear of the obstacle.'
 
 
 class Level(IntEnum):
@@ -35,6 +34,11 @@ class Reason(Enum):
     OUTRUNS_SENSORS = 'The robot needs further to stop than its sensors see. Slow it down.'
     MOVER = 'Something is on a collision course at {speed:.1f} m/s: {distance:.2f} m away {side}.'
     TOO_CLOSE = 'The robot closes in on an obstacle {distance:.2f} m away {side}.'
+    HELD = 'The robot is held: its command leads into an obstacle {distance:.2f} m away {side}.'
+    HELD_BLIND = (
+        'The robot is held: its command leads {side}, over ground that no sensor has seen. '
+        'Set blind_speed to let it creep there.'
+    )
     UNSURE_RULE = (
         'The input is unlike the training data, so the geometric rule raised the alarm: '
         'obstacle {distance:.2f} m away {side}.'
@@ -60,6 +64,7 @@ class Reason(Enum):
         'The scans show another motion than the odometry on {subject}: it is frozen, the wheels '
         "skid or spin, or a sensor's mounting is wrong."
     )
+    HALT_SILENT = 'navrisk halt has been silent for {detail} s, so the robot is held. Restart it.'
     STARTING = 'Waiting for a second message on {subject}, to know the speed.'
     CLOCK_STOPPED = 'use_sim_time is set and {subject} stands still. Publish it, or unset that.'
 
@@ -88,8 +93,9 @@ class Verdict(NamedTuple):
     subject: str = ''
     detail: str = ''
     notes: str = ''  # what else the user should know: a dead sensor, a guessed size
-    holding: bool = False  # navrisk/stop outlasts the ERROR that set it
     threat_speed: float = math.nan  # m/s over the ground; 0 for one that stands
+    held: bool = False  # the guard lets no command through
+    speed_share: float = 1.0  # of the stack's command, that it lets through
 
     @property
     def message(self) -> str:
@@ -101,7 +107,7 @@ class Verdict(NamedTuple):
             speed=self.threat_speed,
             side=_side(self.threat_bearing),
         )
-        return ' '.join(filter(None, (text, _HOLDING if self.holding else '', self.notes)))
+        return ' '.join(filter(None, (text, self.notes)))
 
     def values(self) -> dict[str, str]:
         """The alert's key-values. The keys never change."""
@@ -115,6 +121,8 @@ class Verdict(NamedTuple):
             'threat_distance': f'{self.threat_distance:.3f}',
             'threat_bearing': f'{self.threat_bearing:.3f}',
             'threat_speed': f'{self.threat_speed:.3f}',
+            'held': str(self.held).lower(),
+            'speed_share': f'{self.speed_share:.3f}',
         }
 
 

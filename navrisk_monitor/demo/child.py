@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
+from navrisk_monitor.parameter_file import format_assignment
 
 MONITOR = (sys.executable, '-m', 'navrisk_monitor', 'monitor')
 PATIENCE = 10.0  # s from Ctrl-C until it is killed
@@ -18,8 +18,7 @@ def ros_args(parameters: Mapping[str, Any], *words: str) -> list[str]:
     """The arguments that set `parameters`, and then `words`."""
     arguments = ['--ros-args']
     for name, value in parameters.items():
-        text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
-        arguments += ['-p', f'{name}:={text}']
+        arguments += ['-p', format_assignment(name, value)]
     return [*arguments, *words]
 
 

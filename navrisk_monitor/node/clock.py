@@ -3,9 +3,16 @@
 import math
 import time
 
+from builtin_interfaces.msg import Time
 from rclpy.node import Node
 
 from navrisk_monitor.node.inbox import deliver
+
+
+def stamp_of(seconds: float) -> Time:
+    """A time on the node's clock as a message."""
+    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
 
 
 class Clock:

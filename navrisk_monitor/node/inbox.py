@@ -1,11 +1,12 @@
 """Waits for messages and hands them out, the scans last.
 
 rclpy's executor builds two wait sets and a task for each message, at a cost that grows with the
-number of topics and exceeds that of judging a scan. This keeps one wait set, through the calls
-that `rclpy.wait_for_message` uses, and leaves only the parameter services to the executor.
+number of topics: under it the node takes twice the CPU. This keeps one wait set, through the calls
+that `rclpy.wait_for_message` uses, and leaves only the services to the executor.
 """
 
 import atexit
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -46,6 +47,8 @@ class Inbox:
         self._on_fault = on_fault
         self._subscriptions: dict[int, Subscription] = {}
         self._last: set[Subscription] = set()
+        self._topics: dict[Subscription, str] = {}
+        self.heard: dict[str, float] = {}  # by topic as it was given, on the steady clock
         self._services = [service.handle for service in node.services]
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -75,6 +78,7 @@ class Inbox:
         self.resolve(topic)
         subscription = self._node.create_subscription(kind, topic, callback, qos, raw=raw)
         self._subscriptions[subscription.handle.pointer] = subscription
+        self._topics[subscription] = topic
         if last:
             self._last.add(subscription)
         self._resize()
@@ -82,7 +86,7 @@ class Inbox:
 
     def unsubscribe(self, subscription: Subscription) -> None:
         """Leave a topic. Not to be called from a callback."""
-        del self._subscriptions[subscription.handle.pointer]
+        del self._subscriptions[subscription.handle.pointer], self._topics[subscription]
         self._node.destroy_subscription(subscription)
         self._resize()
 
@@ -104,6 +108,7 @@ class Inbox:
     def dispatch(self, ready: list[Subscription]) -> None:
         """Run the callbacks. No message ends the node."""
         for subscription in ready:
+            self.heard[self._topics[subscription]] = time.monotonic()
             try:
                 deliver(subscription)
             except Exception as error:

@@ -15,20 +15,22 @@ from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from std_srvs.srv import SetBool
 
-from navrisk_monitor.acting.stop_guard import StopGuard
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Command
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node import ros_parameters
-from navrisk_monitor.node.clock import Clock
+from navrisk_monitor.node.acting import Acting
+from navrisk_monitor.node.alerts import Alerts
+from navrisk_monitor.node.clock import Clock, stamp_of
 from navrisk_monitor.node.commands import CommandInput
+from navrisk_monitor.node.health import Health, State
 from navrisk_monitor.node.inbox import LATCHED, NEWEST, RECENT, SHARED, Inbox, best_effort
 from navrisk_monitor.node.markers import Markers
-from navrisk_monitor.node.outputs import Alerts, Health, stamp_of
+from navrisk_monitor.node.obstacles import Obstacles
 from navrisk_monitor.node.paths import read_path
-from navrisk_monitor.node.speed_limit import SpeedLimitOutput
 from navrisk_monitor.sensing.adapter import MessageAdapter
 from navrisk_monitor.sensing.kinds import KINDS, SensorKind
 from navrisk_monitor.sensing.messages import velocity_of
@@ -42,6 +44,7 @@ except ImportError:
 TICK_PERIOD = 0.1  # s
 GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel, or a viewer of the markers
 PLAN_PERIOD = 0.2  # s; a path that follows another sooner is not decoded
+_LATELY = 2.0  # s
 NO_TF = (
     'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
     'sensor whose frame is not the base frame.'
@@ -51,28 +54,27 @@ NO_TF = (
 class MonitorNode:
     """Raises NavriskError for bad parameters or a wrong model."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, files: list[str]) -> None:
         self._logger = node.get_logger()
-        self._parameters = parameters = ros_parameters.declare(node)
+        self._parameters = parameters = ros_parameters.declare(node, files)
         self._monitor = Monitor(parameters)
         self._adapter = MessageAdapter(parameters, self._monitor.update)
-        ros_parameters.accept_changes(node, parameters, self._monitor.configure)
+        ros_parameters.accept_changes(node, parameters, self._configure)
         self._clock = Clock(node, parameters.sensor_timeout)
         node.create_service(SetBool, 'navrisk/pause', self._on_pause)
         self._inbox = Inbox(node, self._on_fault)
         self._alerts = Alerts(node, parameters.robot_id)
         self._health = Health(node, parameters.robot_id)
         self._markers = Markers(node, frame_name(parameters.base_frame))
-        self._guard = StopGuard(latching=bool(parameters.upstream_cmd_vel_topic))
-        self._speed_limit: SpeedLimitOutput | None = None
-        if parameters.speed_limit_topic:
-            self._speed_limit = SpeedLimitOutput(node, self._inbox, parameters)
+        self._obstacles = Obstacles(node, frame_name(parameters.base_frame))
+        self._acting = Acting(node, self._inbox, self._clock, parameters, self._monitor.update)
         self._latest: Verdict | None = None
         self._tick_due = self._graph_due = self._ticked_at = -math.inf
         self._plan_times: dict[str, float] = {}
+        self._plan_topic = ''  # the last whose path was used
         self._needed: dict[str, Subscription] = {}
         self._sensors: dict[str, str] = {}
-        self._commands: list[CommandInput] = []
+        self._commands: CommandInput | None = None
         self._subscribe(node)
 
     def spin_once(self) -> None:
@@ -85,10 +87,12 @@ class MonitorNode:
             self._tick()
 
     def close(self) -> None:
-        """Nobody watches from now on, so the stop is set. Our speed limit is taken back."""
-        self._alerts.publish_stop(True)
-        if self._speed_limit:
-            self._speed_limit.close()
+        """Send the last messages."""
+        self._acting.close()
+
+    def _configure(self, parameters: Parameters) -> None:
+        self._monitor.configure(parameters)
+        self._acting.guard.parameters = parameters
 
     def _subscribe(self, node: Node) -> None:
         parameters, adapter, inbox = self._parameters, self._adapter, self._inbox
@@ -108,14 +112,9 @@ class MonitorNode:
                 )
         for topic in parameters.plan_topics:
             inbox.subscribe(Path, topic, partial(self._on_plan, topic), NEWEST, raw=True)
-        for topic, receive in (
-            (parameters.cmd_vel_topic, adapter.on_command),
-            (parameters.upstream_cmd_vel_topic, self._on_upstream_command),
-        ):
-            if topic:
-                self._commands.append(
-                    CommandInput(node, inbox, topic, partial(self._feed, receive))
-                )
+        if parameters.cmd_vel_topic and not self._acting.feeds_commands:
+            on_command = partial(self._feed, self._on_command)
+            self._commands = CommandInput(node, inbox, parameters.cmd_vel_topic, on_command)
         if parameters.footprint_topic:
             inbox.resolve(parameters.footprint_topic)
         if TFMessage is None:
@@ -152,10 +151,14 @@ class MonitorNode:
     def _on_plan(self, topic: str, message: bytes) -> None:
         if abs(self._clock.now - self._plan_times.get(topic, -math.inf)) >= PLAN_PERIOD:
             self._plan_times[topic] = self._clock.now
-            self._feed(self._adapter.on_plan, read_path(message))
+            if not self._clock.stopped and self._adapter.on_plan(
+                read_path(message), self._clock.now
+            ):
+                self._plan_topic = topic
 
-    def _on_upstream_command(self, message: Any, now: float) -> None:
-        self._guard.take(Command(now, velocity_of(message)))
+    def _on_command(self, message: Any, now: float) -> None:
+        self._adapter.on_command(message, now)
+        self._acting.hear(Command(now, velocity_of(message)))
 
     def _on_pause(self, request: Any, response: Any) -> Any:
         seconds = self._monitor.parameters.pause_time if request.data else 0.0
@@ -171,14 +174,18 @@ class MonitorNode:
             self._publish(self._stale(Reason.SENSOR_MALFORMED, self._sensors[topic], detail))
 
     def _tick(self) -> None:
-        steady, adapter = time.monotonic(), self._adapter
+        steady, adapter, monitor = time.monotonic(), self._adapter, self._monitor
         self._tick_due, self._ticked_at = steady + TICK_PERIOD, self._clock.now
         if self._clock.stopped:
             self._publish(self._stale(Reason.CLOCK_STOPPED, self._clock.topic))
-        elif assessment := self._monitor.tick(self._clock.now):
+        elif assessment := monitor.tick(self._clock.now):
             self._publish(assessment)
+        self._acting.tick()
         if self._latest:
-            self._health.report(self._latest, self._clock.now)
+            warnings = self._acting.warnings() + monitor.measured.warnings(
+                monitor.parameters.brakes()
+            )
+            self._health.report(State.of(self._latest, warnings), self._clock.now, self._facts)
         self._listen_while(
             adapter.needs_tf(self._clock.now), TFMessage, self._tf, self._on_tf, SHARED, raw=True
         )
@@ -193,8 +200,29 @@ class MonitorNode:
         if steady >= self._graph_due:
             self._graph_due = steady + GRAPH_PERIOD
             self._markers.follow_graph()
-            for commands in self._commands:
-                commands.follow_graph()
+            self._obstacles.follow_graph()
+            self._acting.follow_graph()
+            if self._commands:
+                self._commands.follow_graph()
+
+    def _facts(self) -> dict[str, str]:
+        """The values of the health status."""
+        parameters, heard, measured = self._parameters, self._inbox.heard, self._monitor.measured
+        live = {topic for topic, then in heard.items() if time.monotonic() < then + _LATELY}
+        on_tf = 'tf' if self._tf in live else ''
+        command = parameters.cmd_vel_topic if parameters.cmd_vel_topic in heard else ''
+        inputs = {
+            'sensors': ', '.join(topic for topic in self._sensors.values() if topic in live),
+            'odometry': parameters.odom_topic if parameters.odom_topic in live else on_tf,
+            'command': parameters.guarded_cmd_vel_topic if self._acting.feeds_commands else command,
+            'plan': self._plan_topic,
+        }
+        return {name: topics or 'none' for name, topics in inputs.items()} | {
+            'size_from': self._monitor.size_source,
+            'acting': self._acting.wiring,
+            'measured_latency': f'{measured.latency:.2f}',
+            'measured_deceleration': f'{measured.deceleration:.2f}',
+        }
 
     def _listen_while(
         self,
@@ -215,9 +243,11 @@ class MonitorNode:
         return Assessment(Verdict(now, Level.STALE, reason, subject=subject, detail=detail))
 
     def _publish(self, assessment: Assessment, stamp: Any = None) -> None:
-        self._latest = verdict = self._guard.update(assessment.verdict, assessment.scene)
-        self._alerts.publish(verdict, self._guard.stop, stamp or stamp_of(self._clock.now))
-        if self._speed_limit:
-            self._speed_limit.update(verdict, self._monitor.parameters.slowest_percent)
+        stamp = stamp or stamp_of(self._clock.now)
+        self._latest = verdict = self._acting.see(assessment)
+        self._alerts.publish(verdict, stamp)
         if self._markers.wanted:
             self._markers.publish(verdict, assessment.forecast)
+        if self._obstacles.wanted:
+            refusal = self._acting.guard.refusal
+            self._obstacles.publish(assessment, refusal.obstacle if refusal else None, stamp)

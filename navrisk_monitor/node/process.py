@@ -1,6 +1,7 @@
 """Starts the node, and ends it cleanly on Ctrl-C or SIGTERM."""
 
 import gc
+import itertools
 import re
 import signal
 import time
@@ -14,6 +15,7 @@ from rclpy.logging import LoggingSeverity, set_logger_level
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from navrisk_monitor.cli.ros import ENDING_SIGNALS
 from navrisk_monitor.errors import ParameterError
 
 # What rcl's parser says, and what to do about it.
@@ -37,13 +39,15 @@ class Program(Protocol):
         """Send the last messages."""
 
 
-def serve(program_of: Callable[[Node], Program], name: str, ros_args: list[str]) -> None:
-    """Run the node until a signal ends it."""
+def serve(program_of: Callable[[Node, list[str]], Program], name: str, ros_args: list[str]) -> None:
+    """Run the node until a signal ends it. The program is told of its parameter files."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in ENDING_SIGNALS:
         signal.signal(number, lambda received, _: signals.append(received))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
+    files = [path for word, path in itertools.pairwise(ros_args) if word == '--params-file']
     try:
-        program = program_of(_create_node(name, ros_args))
+        program = program_of(_create_node(name, ros_args), files)
         # What exists by now lives to the end, and a full collection over it would delay an alert.
         gc.freeze()
         try:

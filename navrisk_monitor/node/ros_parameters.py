@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import Field, fields
+from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor, SetParametersResult
@@ -10,15 +11,26 @@ from rclpy.parameter import Parameter
 
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import NavriskError, ParameterError
-from navrisk_monitor.parameter_file import without_ros_parameters
+from navrisk_monitor.parameter_file import ParameterFile, without_ros_parameters
 
 LIVE = {definition.name for definition in fields(Parameters) if definition.metadata['live']}
 
 
-def declare(node: Node) -> Parameters:
-    """Check what the node was given, and declare every parameter with its value."""
+def overrides(node: Node) -> dict[str, Any]:
+    """The values that the node was started with."""
     # rclpy's public way to list these, declaring them all, raises on an empty list.
-    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+    return {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+
+
+def declare(node: Node, files: list[str]) -> Parameters:
+    """Check what the node was given, and declare every parameter with its value.
+
+    ROS hands over only the node's own sections of the `files`. Nav2's hold the robot's size.
+    """
+    given = overrides(node)
+    for file in (ParameterFile(Path(path)) for path in reversed(files)):
+        foreign = file.foreign_names()
+        given = file.costmap_size() | {name: x for name, x in given.items() if name not in foreign}
     parameters = Parameters().updated(without_ros_parameters(given))
     for definition in fields(parameters):
         value = getattr(parameters, definition.name)

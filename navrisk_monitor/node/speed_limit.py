@@ -5,10 +5,8 @@ from typing import Any
 
 from rclpy.node import Node
 
-from navrisk_monitor.acting.governor import Governor
 from navrisk_monitor.acting.speed_limits import Limit, SpeedLimits
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.verdict import Verdict
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node.inbox import RELIABLE, Inbox
 
@@ -30,18 +28,22 @@ class SpeedLimitOutput:
                 'speed_limit_topic needs nav2_msgs. Install it, or leave the parameter empty.'
             ) from None
         self._node, self._max_speed = node, parameters.max_speed
-        self._governor, self._limits = Governor(), SpeedLimits(parameters.max_speed)
+        self._share, self._limits = 1.0, SpeedLimits(parameters.max_speed)
         self._message = SpeedLimit()
         self._message.header.frame_id = SIGNATURE
         # A zone that still publishes straight to Nav2 is heard too, so that we never lift it.
-        topics = filter(None, (parameters.speed_limit_topic, parameters.other_speed_limit_topic))
+        topics = [parameters.speed_limit_topic]
+        if other := parameters.other_speed_limit_topic:
+            # Before Kilted, a filter's relative topic lands in its costmap's namespace.
+            costmaps = () if other.startswith(('/', '~')) else ('global_costmap', 'local_costmap')
+            topics += [other, *(f'{costmap}/{other}' for costmap in costmaps)]
         for topic in {inbox.resolve(x): x for x in topics}.values():
             inbox.subscribe(SpeedLimit, topic, self._hear, RELIABLE)
         self._publisher = node.create_publisher(SpeedLimit, parameters.speed_limit_topic, RELIABLE)
 
-    def update(self, verdict: Verdict, slowest_percent: float) -> None:
-        """Follow one verdict."""
-        share = self._governor.update(verdict, slowest_percent / 100)
+    def update(self, share: float) -> None:
+        """Keep the robot to that share of its top speed."""
+        self._share = share
         self._send(self._limits.due(share, time.monotonic()))
 
     def close(self) -> None:
@@ -54,7 +56,7 @@ class SpeedLimitOutput:
         if message.speed_limit and not (message.percentage or self._max_speed):
             self._node.get_logger().warning(NO_MAX_SPEED, once=True)
         self._limits.take(Limit(message.speed_limit, message.percentage))
-        self._send(self._limits.due(self._governor.share, time.monotonic()))
+        self._send(self._limits.due(self._share, time.monotonic()))
 
     def _send(self, limit: Limit | None) -> None:
         if limit is not None:

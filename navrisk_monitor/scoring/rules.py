@@ -79,7 +79,11 @@ def usual_alarms(outlook: Outlook) -> Sequence[bool]:
 
 
 def arc_times(
-    scene: Scene, velocity: Velocity, points: Array, velocities: Array = NO_POINTS
+    scene: Scene,
+    velocity: Velocity,
+    points: Array,
+    velocities: Array = NO_POINTS,
+    margins: Array = _MARGINS,
 ) -> Array:
     """Times to contact along the arc as [margin, point count]; 60 s for none.
 
@@ -90,7 +94,7 @@ def arc_times(
     if count := len(velocities):
         places = points[-count:, None] + velocities[:, None] * _TIMES
         sweep[-count:] = scene.footprint.sweep(positions[0], yaws[0], places)
-    gaps = np.sort(sweep.T, axis=1)[:, _RANKS].T - _MARGINS[:, :, None]
+    gaps = np.sort(sweep.T, axis=1)[:, _RANKS].T - margins[:, :, None]
     inside = gaps < 0
     first = inside.argmax(2)
     before = np.maximum(first - 1, 0)

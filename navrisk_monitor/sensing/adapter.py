@@ -105,25 +105,27 @@ class MessageAdapter(Generic[Result]):
         """Take a geometry_msgs/Twist or TwistStamped."""
         self._take(Command(now, messages.velocity_of(message)))
 
-    def on_plan(self, message: Any, now: float) -> None:
-        """Take a nav_msgs/Path. A local plan is preferred to one in the map frame."""
+    def on_plan(self, message: Any, now: float) -> bool:
+        """Take a nav_msgs/Path, and say if it is used. A local one is preferred to the map's."""
         frame = frame_name(message.header.frame_id)
         if not self._poses:
-            return
+            return False
         if frame in (self._frames.odom_frame, self._frames.base, self._frames.odom_child):
             self._local_plan_heard = now
             origin = Pose() if frame == self._frames.odom_frame else self._pose_at(message)
         elif self._recent(self._local_plan_heard, PLAN_TIMEOUT):
-            return
+            return False
         else:
             self._map_frame_wanted = now
             found = self._transforms.pose(self._frames.odom_frame, frame)
             if found is None:
-                return
+                return False
             origin = found
         points = messages.path_of(message)
-        if len(points) == 0 or abs(points).max() < 1e9:
-            self._take(Plan(now, origin.outward(points)))
+        if len(points) and not abs(points).max() < 1e9:
+            return False
+        self._take(Plan(now, origin.outward(points)))
+        return True
 
     def on_tf(self, message: Any, now: float, static: bool) -> None:
         """Take a tf2_msgs/TFMessage."""

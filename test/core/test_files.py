@@ -6,9 +6,10 @@ import onnx
 import pytest
 
 from navrisk_monitor.core.forecast.model import METADATA_KEY, Model, shipped_model
+from navrisk_monitor.core.geometry.footprint import footprint_of
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ModelError, ParameterError
-from navrisk_monitor.parameter_file import format_parameter_file, read_parameter_file
+from navrisk_monitor.parameter_file import ParameterFile, format_parameter_file, read_parameter_file
 
 
 def read(tmp_path, content, namespace=None):
@@ -84,3 +85,40 @@ def test_a_model_cut_off_is_refused(tmp_path):
 def test_the_shipped_model_is_small_and_saw_no_recording():
     assert shipped_model().stat().st_size < 2e6
     assert Model().metadata.training['recorded_rows'] == 0
+
+
+NAV2 = """
+/**:
+  ros__parameters:
+    bond_heartbeat_period: 0.1
+amcl:
+  ros__parameters:
+    max_beams: 60
+global_costmap:
+  global_costmap:
+    ros__parameters:
+      robot_radius: 0.9
+local_costmap:
+  local_costmap:
+    ros__parameters:
+      robot_radius: 0.3
+      footprint: "{}"
+"""
+
+
+@pytest.mark.parametrize(
+    ('polygon', 'radius'), [('[]', 0.3), ('[[.3,.4],[.3,-.4],[-.3,-.4],[-.3,.4]]', 0.5)]
+)
+def test_nav2s_own_file_gives_the_local_costmaps_size(tmp_path, polygon, radius):
+    (tmp_path / 'nav2.yaml').write_text(NAV2.format(polygon))
+    parameters = Parameters().updated(read_parameter_file(tmp_path / 'nav2.yaml', 'robot1'))
+    assert footprint_of(*parameters.fallback()).radius == pytest.approx(radius)
+
+
+@pytest.mark.parametrize(
+    ('section', 'name', 'for_others'),
+    [('amcl', 'max_beams', True), ('navrisk_moniter', 'max_deceleration', False)],
+)
+def test_another_nodes_file_is_told_from_a_misspelt_one(tmp_path, section, name, for_others):
+    (tmp_path / 'some.yaml').write_text(f'{section}:\n  ros__parameters:\n    {name}: 1\n')
+    assert ParameterFile(tmp_path / 'some.yaml').is_for_others() is for_others

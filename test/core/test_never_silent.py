@@ -1,20 +1,16 @@
 """Over random robots, rigs and scenes, nothing that was in view is hit under an OK."""
 
-import cmath
-
 import numpy as np
 from drives import model
 
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Echo, Scan
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.core.verdict import Level
-from navrisk_monitor.sim.geometry import clearance
+from navrisk_monitor.sim.hindsight import showed_the_spot
 from navrisk_monitor.sim.scenarios import Mix, draw
 from navrisk_monitor.sim.simulation import Simulation
 
 RUN_UP = 10.0  # s
-SIGHTINGS = 5
 
 
 def held_its_course(scenario):
@@ -34,37 +30,7 @@ def was_in_view(episode, pose):
     if episode.mover_in_view:
         by_lidar = episode.mover_in_view >= 1.0 and not episode.scenario.sensor.cone
         return by_lidar and held_its_course(episode.scenario)
-    scenario, heading = episode.scenario, cmath.rect(1, pose.yaw)
-    hit = min(
-        scenario.obstacles, key=lambda x: clearance(scenario.robot, pose.position, heading, x)
-    )
-    if clearance(scenario.robot, pose.position, heading, hit) > 0:
-        return False  # it was a mover that no sensor saw
-    places = np.linspace(hit['a'], hit['b'], 2000)
-    local = pose.inward(places)
-    robot = scenario.robot
-    outside = np.maximum(local.real - robot.front, -(robot.rear or robot.front) - local.real)
-    gaps = (
-        np.maximum(outside, abs(local.imag) - robot.half_width) if robot.half_width else abs(local)
-    )
-    touched, times = places[gaps.argmin()], np.arange(len(episode.steps)) / 10
-    sightings = set()
-    for reading in episode.samples(max(episode.duration - RUN_UP / 2, 0)):
-        if isinstance(reading, Scan | Echo) and reading.time < episode.duration - 0.5:
-            then = reading.time - scenario.sensor.latency
-            place, yaw = (np.interp(then, times, episode.steps[x]) for x in ('position', 'yaw'))
-            offset = (touched - place) * cmath.rect(1, -yaw) - complex(*reading.mount[:2])
-            bearing = cmath.phase(offset * cmath.rect(1, -reading.mount.yaw))
-            if shows(reading, abs(offset) - hit['radius'], bearing):
-                sightings.add(reading.time)
-    return bool(hit['seen']) and len(sightings) >= SIGHTINGS
-
-
-def shows(reading, distance, bearing):
-    if isinstance(reading, Echo):
-        return abs(bearing) < reading.field_of_view / 2 and abs(reading.range - distance) < 0.05
-    beam = round((bearing - reading.angle_min) / reading.angle_increment)
-    return (abs(reading.ranges[max(beam - 1, 0) : max(beam + 2, 0)] - distance) < 0.05).any()
+    return showed_the_spot(episode, pose)
 
 
 def crash_from(seed):

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from functools import cache
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import Parameter
@@ -11,7 +12,7 @@ from navrisk_monitor.core.samples import Reading
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.demo.child import MONITOR, Child, ros_args
 from navrisk_monitor.demo.playback import Playback
-from navrisk_monitor.demo.robot import RELIABLE, Robot
+from navrisk_monitor.demo.robot import RELIABLE, Alert, Robot
 from navrisk_monitor.node.inbox import LATCHED
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.messages import frame_of
@@ -62,6 +63,19 @@ class Rig(ExitStack):
         received = []
         self.robot.node.create_subscription(kind, topic, received.append, RELIABLE)
         return received
+
+    def health(self, node='navrisk_monitor'):
+        """A function that gives that node's latest health, as level, message and values."""
+        reports, name = (
+            self.listen(DiagnosticArray, '/diagnostics'),
+            f'{self.namespace[1:]}/{node}: health',
+        )
+
+        def latest():
+            ours = (Alert.of(x) for x in reversed(reports) if x.status[0].name == name)
+            return next(ours, Alert(0.0, None, '', {}, name, ''))
+
+        return latest
 
     def until(self, condition):
         wait = self.playback.play if self.playback else self.robot.wait

@@ -222,3 +222,21 @@ def test_no_verdict_is_given_before_the_simulated_clock_runs(rig):
     rig.play(parked())
     rig.until(lambda: len(rig.robot.alerts) >= 10)
     assert {alert.values['reason'] for alert in rig.robot.alerts} == {'clock_stopped'}
+
+
+@pytest.mark.parametrize('topic', ['plan', 'controller_server/transformed_global_plan'])
+def test_health_lists_the_inputs_in_use_and_the_size_from_nav2s_own_file(rig, tmp_path, topic):
+    (tmp_path / 'nav2_params.yaml').write_text(
+        '/**:\n  ros__parameters:\n    bond_heartbeat_period: 0.1\n'
+        'local_costmap:\n  local_costmap:\n    ros__parameters:\n'
+        '      footprint: "[[.3,.2],[.3,-.2],[-.3,-.2],[-.3,.2]]"\n'
+    )
+    health, mounts = rig.health(), {'sensor_mounts': READY['sensor_mounts']}
+    rig.start(mounts, '--params-file', str(tmp_path / 'nav2_params.yaml'))
+    rig.play(parked())
+    assert float(rig.ok().values['threat_distance']) == pytest.approx(0.72 - 0.3, abs=0.02)
+    path = rig.robot.messages.path(Plan(0.0, np.linspace(0, -1, 9) + 0j))
+    rig.until(lambda: rig.robot.publish(topic, path) or health().values.get('plan') == topic)
+    expected = {'sensors': 'scan', 'odometry': 'odom', 'command': 'none', 'acting': 'none'}
+    assert health().values.items() >= (expected | {'size_from': 'fallback_size'}).items()
+    assert health().level is Level.OK

@@ -1,17 +1,26 @@
 """The launch file, under launch_pytest."""
 
 import os
+import signal
 import sys
+import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 launch_pytest = pytest.importorskip('launch_pytest', reason='launch_pytest comes only with ROS 2')
 
 from geometry_msgs.msg import Twist  # noqa: E402
 from launch import LaunchDescription  # noqa: E402
-from launch.actions import IncludeLaunchDescription  # noqa: E402
+from launch.actions import (  # noqa: E402
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+)
 from launch.launch_description_sources import PythonLaunchDescriptionSource  # noqa: E402
+from launch_ros.actions import PushRosNamespace  # noqa: E402
 from node_rig import parked  # noqa: E402
 
 ROOT = Path(__file__).parents[2]
@@ -35,7 +44,11 @@ def findable(tmp_path, monkeypatch):
 def arguments(request, rig, tmp_path):
     by_name = tmp_path / 'by_name.yaml'
     by_name.write_text('navrisk_monitor:\n  ros__parameters:\n    robot_radius: 0.31\n')
-    given = {name: text.format(by_name=by_name) for name, text in request.param.items()}
+    nav2 = tmp_path / 'nav2_params.yaml'
+    nav2.write_text(
+        'local_costmap:\n  local_costmap:\n    ros__parameters:\n      robot_radius: 0.3\n'
+    )
+    given = {name: text.format(by_name=by_name, nav2=nav2) for name, text in request.param.items()}
     return {'namespace': rig.namespace[1:], **given}
 
 
@@ -86,3 +99,36 @@ def test_naming_the_upstream_command_also_starts_the_halt(rig, arguments):
     zeros = rig.listen(Twist, 'navrisk/halt')
     rig.until(lambda: zeros)
     assert rig.parameter('upstream_cmd_vel_topic') == 'cmd_vel_stack'
+
+
+@pytest.fixture
+def later_includes_saw():
+    return {}
+
+
+@launch_pytest.fixture
+def bringup(findable, arguments, later_includes_saw, tmp_path, monkeypatch):
+    """As Nav2's does, it has arguments with our names, and pushes its namespace."""
+    (tmp_path / 'temporary').mkdir()
+    monkeypatch.setattr(tempfile, 'tempdir', str(tmp_path / 'temporary'))
+    source = PythonLaunchDescriptionSource(str(ROOT / 'launch/monitor.launch.py'))
+    later = OpaqueFunction(function=lambda x: later_includes_saw.update(x.launch_configurations))
+    group = [PushRosNamespace(arguments['namespace']), IncludeLaunchDescription(source), later]
+    declared = [DeclareLaunchArgument(x, default_value=arguments[x]) for x in arguments]
+    return LaunchDescription([*declared, GroupAction(group), launch_pytest.actions.ReadyToTest()])
+
+
+@pytest.mark.launch(fixture=bringup)
+@pytest.mark.parametrize('arguments', [{'params_file': '{nav2}'}], indirect=True)
+def test_it_drops_into_a_bringup_and_comes_back_when_killed(
+    rig, arguments, later_includes_saw, tmp_path
+):
+    rig.latch_mounts(parked())
+    rig.play(parked())
+    assert float(rig.ok().values['threat_distance']) == pytest.approx(0.72 - 0.3, abs=0.02)
+    assert 'use_sim_time' not in later_includes_saw and 'params_file' in later_includes_saw
+    assert not list((tmp_path / 'temporary').iterdir())
+    (node,) = (x for x in psutil.Process().children() if 'monitor' in x.cmdline())
+    node.send_signal(signal.SIGKILL)
+    rig.playback.play(0.3)
+    rig.ok()

@@ -5,7 +5,6 @@ import signal
 
 import numpy as np
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from node_rig import READY, driving, parked
 from rclpy.qos import qos_profile_sensor_data
@@ -17,24 +16,12 @@ from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.sensing.messages import stamp_of
 
 
-def health_of(rig):
-    """A function that gives the level of the monitor's latest health report."""
-    reports = rig.listen(DiagnosticArray, '/diagnostics')
-
-    def latest():
-        name = f'{rig.namespace[1:]}/navrisk_monitor: health'
-        levels = [ord(x.status[0].level) for x in reports if x.status[0].name == name]
-        return levels[-1] if levels else None
-
-    return latest
-
-
 def test_stale_with_the_cause_until_it_can_judge_and_whenever_an_input_stops(rig):
     risks, stops = rig.listen(Float32, 'navrisk/risk'), rig.listen(Bool, 'navrisk/stop')
-    health = health_of(rig)
+    health = rig.health()
     rig.start()
     assert 'scan' in rig.stale('no_sensor').message
-    rig.until(lambda: risks and stops and health() == Level.STALE)
+    rig.until(lambda: risks and stops and health().level == Level.STALE)
     assert math.isnan(risks[-1].data)
     assert stops[-1].data
 
@@ -45,7 +32,9 @@ def test_stale_with_the_cause_until_it_can_judge_and_whenever_an_input_stops(rig
     rig.send_only(lambda sample: True)
     alert = rig.ok()
     assert (alert.name, alert.hardware_id) == ('navrisk', rig.namespace[1:])
-    rig.until(lambda: 0 <= risks[-1].data < 0.5 and not stops[-1].data and health() == Level.OK)
+    rig.until(
+        lambda: 0 <= risks[-1].data < 0.5 and not stops[-1].data and health().level == Level.OK
+    )
 
     for silent, reason in ((Scan, 'sensor_silent'), (Odom, 'odometry_silent')):
         rig.send_only(lambda sample, silent=silent: not isinstance(sample, silent))
@@ -60,8 +49,8 @@ def test_lidar_off_on_the_dock_is_stale_but_healthy(rig):
     rig.ok()
     rig.send_only(lambda sample: not isinstance(sample, Scan))
     rig.stale('sensor_off_parked')
-    health = health_of(rig)
-    rig.until(lambda: 'is off' in rig.node.output and health() == Level.OK)
+    health = rig.health()
+    rig.until(lambda: 'is off' in rig.node.output and health().level == Level.OK)
     assert '[INFO]' in next(line for line in rig.node.output.splitlines() if 'is off' in line)
 
 
@@ -97,7 +86,7 @@ def test_sonar_alone(rig):
 def test_goes_on_and_says_so_when_one_of_two_lidars_dies(rig):
     mounts = [*READY['sensor_mounts'], 'scan_rear_link 0 0 0']
     rig.start(READY | {'scan_topics': ['scan', 'scan_rear'], 'sensor_mounts': mounts})
-    health = health_of(rig)
+    health = rig.health()
     rig.play(parked())
 
     def send_twice(sample):
@@ -109,7 +98,7 @@ def test_goes_on_and_says_so_when_one_of_two_lidars_dies(rig):
     rig.ok(lambda alert: 'scan_rear' not in alert.message)
     rig.playback.send = rig.robot.send
     rig.ok(lambda alert: 'scan_rear' in alert.message)
-    rig.until(lambda: health() == Level.WARN)
+    rig.until(lambda: health().level == Level.WARN)
 
 
 def test_unusable_scans_give_stale_and_never_end_the_node(rig):

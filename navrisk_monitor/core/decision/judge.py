@@ -55,16 +55,16 @@ def judge(
     else:
         weighed = [costs[kind] * chance for kind, chance in zip(KINDS, chances, strict=True)]
         reason = _REASONS[weighed.index(max(weighed))]
-    distance, bearing, speed = _threat(outlook, reason, parameters)
+    distance, bearing, speed = _threat(outlook, reason)
     numbers = *chances, forecast.uncertainty, distance, bearing
     return Verdict(now, level_of(risk), reason, risk, *numbers, threat_speed=speed), scores
 
 
-def _threat(outlook: Outlook, reason: Reason, parameters: Parameters) -> tuple[float, float, float]:
+def _threat(outlook: Outlook, reason: Reason) -> tuple[float, float, float]:
     """Its distance, bearing and speed."""
     threat = outlook.threat
     if reason is Reason.BLIND_MOTION:
-        return math.nan, cmath.phase(blind_motion.unseen(outlook, parameters).mean()), math.nan
+        return math.nan, cmath.phase(blind_motion.unseen(outlook).mean()), math.nan
     if threat.point is None:
         return math.nan, math.nan, math.nan
     return max(threat.distance, 0.0), cmath.phase(threat.point), abs(threat.velocity)

@@ -1,6 +1,6 @@
 """The robot's outline, and how far points are from it at many poses at once."""
 
-import json
+import ast
 import math
 from abc import ABC, abstractmethod
 
@@ -39,6 +39,11 @@ class Footprint(ABC):
         shares = starts.imag / np.where(crosses, starts.imag - ends.imag, 1.0)
         reach: Array = ((starts.real + shares * (ends.real - starts.real)) * crosses).max(1)
         return np.maximum(reach, 0.0)
+
+    def exact_sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
+        """As `sweep`, with no rounding. It is slower, so for a few points."""
+        seen = (points[:, None] - positions) * np.exp(-1j * yaws)
+        return self.clearance(seen.ravel()).reshape(seen.shape)
 
     @abstractmethod
     def clearance(self, points: Array) -> Array:
@@ -123,8 +128,8 @@ def make_polygon(corners: Array) -> Polygon | None:
 def parse_polygon(text: str) -> Array | None:
     """The corners in Nav2's `footprint` string, or None for an empty one."""
     try:
-        pairs = np.array(json.loads(text.replace('(', '[').replace(')', ']') or '[]'), float)
-    except (TypeError, ValueError):
+        pairs = np.array(ast.literal_eval(text.strip() or '[]'), float)
+    except (TypeError, ValueError, SyntaxError, MemoryError, RecursionError):
         pairs = np.zeros(1)
     if not pairs.size:
         return None

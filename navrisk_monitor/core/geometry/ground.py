@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.geometry.footprint import Footprint
 from navrisk_monitor.core.geometry.view import View
 from navrisk_monitor.core.samples import Array, Pose
 
+BRUSHING = 0.06  # m beyond the footprint
 _NOISE = 0.05  # m
 
 
@@ -49,22 +51,26 @@ class Ground(NamedTuple):
     views: tuple[View, ...] = ()
     earlier: SeenFree | None = None
 
-    def unseen(self, points: Array) -> Array:
-        """Those of the base frame's points that no sensor looks at, and none saw free.
+    def unseen(self, footprint: Footprint, points: Array) -> Array:
+        """Which points of the base frame no sensor looks at, and none saw free.
 
         Ground behind an obstacle counts as looked at, as it shows before the robot gets there.
+        So does that under the robot, and that which jitter alone can reach.
         """
+        flags = np.zeros(len(points), bool)
         if not self.views:
-            return points[:0]
-        left = self.pose.outward(points)
+            return flags
+        beyond = footprint.sweep(np.zeros(1), np.zeros(1), points[:, None])[:, 0]
+        (left,) = (beyond > min(BRUSHING, footprint.thickness)).nonzero()
+        placed = self.pose.outward(points)
         for view in self.views:
-            ranges, homes = view.locate(left)
+            ranges, homes = view.locate(placed[left])
             nearest = np.where(sectors.to_flags(view.covered), dead_zone(view), np.inf)
             left = left[ranges < nearest.take(homes, mode='wrap')]
         if len(left) and self.earlier:
-            left = left[~self.earlier.holds(left)]
-        unseen: Array = self.pose.inward(left)
-        return unseen
+            left = left[~self.earlier.holds(placed[left])]
+        flags[left] = True
+        return flags
 
 
 def dead_zone(view: View) -> Array:

@@ -16,6 +16,11 @@ _FASTEST = 20.0  # m/s or rad/s
 _JITTER = 0.05  # s
 
 
+def is_velocity(command: Velocity) -> bool:
+    """Whether any robot could be meant to take it."""
+    return abs(command.linear.real) + abs(command.linear.imag) + abs(command.angular) < _FASTEST
+
+
 class Intent:
     """The latest command and plan."""
 
@@ -29,8 +34,7 @@ class Intent:
 
     def take_command(self, command: Command) -> None:
         """Take a command, unless it is no velocity."""
-        linear, angular = command.velocity
-        if abs(linear.real) + abs(linear.imag) + abs(angular) < _FASTEST:
+        if is_velocity(command.velocity):
             interval = min(command.time - self._command.time, COMMAND_TIMEOUT)
             self._command, self._interval = command, max(interval, 0.8 * self._interval)
 

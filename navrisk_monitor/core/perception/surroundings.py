@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from navrisk_monitor.core.geometry import sectors
+from navrisk_monitor.core.geometry.brakes import Brakes
 from navrisk_monitor.core.geometry.footprint import (
     CAUTIOUS_RADIUS,
     Circle,
@@ -18,6 +19,7 @@ from navrisk_monitor.core.perception.beams import declared_blind
 from navrisk_monitor.core.perception.intent import Intent
 from navrisk_monitor.core.perception.local_map import LocalMap
 from navrisk_monitor.core.perception.odometry import Odometer
+from navrisk_monitor.core.perception.response import Measured, Response
 from navrisk_monitor.core.perception.rig import SENSORS, Rig
 from navrisk_monitor.core.perception.sensor import Context, Sensor, Zeros
 from navrisk_monitor.core.perception.tracker import Tracker
@@ -54,13 +56,28 @@ class Surroundings:
         self._parameters = parameters
         self._given = footprint_of(parameters.footprint, parameters.robot_radius)
         self._published: Footprint | None = None
+        self._fallback = footprint_of(*parameters.fallback())
         self._blind = declared_blind(parameters.blind_sectors)
         self.restart()
 
     @property
     def footprint(self) -> Footprint | None:
         """That of the parameters, or else the one that the stack publishes."""
-        return self._given or self._published
+        return self._given or self._published or self._fallback
+
+    @property
+    def size_source(self) -> str:
+        """The parameter or the topic that `footprint` is from."""
+        if self._given:
+            return 'robot_radius' if isinstance(self._given, Circle) else 'footprint'
+        if self._published:
+            return self._parameters.footprint_topic
+        return 'fallback_size' if self._fallback else 'guessed'
+
+    @property
+    def measured(self) -> Measured:
+        """What the driving has shown of the base."""
+        return self._response.measured
 
     def configure(self, parameters: Parameters) -> None:
         """Take new values of the parameters that may change at run time."""
@@ -72,6 +89,7 @@ class Surroundings:
     def restart(self) -> None:
         """Forget all but the robot's size, as time has jumped back."""
         self._odometer, self._rig, self._zeros = Odometer(), Rig(self._parameters), Zeros()
+        self._response, self._drove = Response(), -math.inf
         self._forget()
 
     def take(self, sample: Sample) -> bool:
@@ -82,7 +100,10 @@ class Surroundings:
             odometer.update(sample)
             if odometer.restarts != restarts:
                 self._forget()
+            if odometer.ready and self._response.is_due(sample.time):
+                self._response.update(sample.time, odometer.velocity().linear)
         elif isinstance(sample, Command):
+            self._response.take(sample, odometer.ready and is_driving(odometer.velocity()))
             self._intent.take_command(sample)
         elif isinstance(sample, Plan):
             if odometer.ready:
@@ -106,6 +127,8 @@ class Surroundings:
     def fault(self, now: float) -> Fault | None:
         """Why no verdict is possible, if none is."""
         odometry = self._odometry_fault(now)
+        if not odometry and is_driving(self._odometer.velocity()):
+            self._drove = now
         faults = []
         for sensor in self._rig:
             fault = sensor.trouble(now, self._parameters.sensor_timeout)
@@ -117,7 +140,8 @@ class Surroundings:
                 return odometry
             faults.append(fault)
         fault = next((x for x in faults if x.reason is not Reason.NO_SENSOR), faults[0])
-        parked = not odometry and not is_driving(self._odometer.velocity())
+        # One that died under way is at fault still when the robot has come to a stand.
+        parked = not odometry and self._drove <= max(sensor.heard for sensor in self._rig)
         if fault.reason is Reason.SENSOR_SILENT and parked:
             command = self._intent.command(now, self._odometer.velocity())
             if not (command and is_driving(command)):
@@ -129,7 +153,7 @@ class Surroundings:
         if self._odometry_fault(now):
             return False
         footprint, speed = self.footprint or _CAUTIOUS, abs(self._odometer.velocity().linear)
-        reach = max(_LEAST_REACH, 1.5 * self._parameters.stopping_distance(speed), 4 * speed)
+        reach = max(_LEAST_REACH, 1.5 * self._brakes().way(speed), 4 * speed)
         context = Context(
             now,
             self._odometer.now(now),
@@ -152,8 +176,8 @@ class Surroundings:
         placed = self._alignment.drift.then(pose)
         working, failed = self._sort_sensors(now)
         self._map.move(pose, footprint)
-        speed = abs(velocity.linear)
-        way = max(_REMEMBERED * speed, 1.5 * self._parameters.stopping_distance(speed))
+        speed, brakes = abs(velocity.linear), self._brakes()
+        way = max(_REMEMBERED * speed, 1.5 * brakes.way(speed))
         points, remembered = self._map.points(pose, placed, footprint, footprint.radius + 0.8 + way)
         tracks = (*self._tracker.tracks(time, placed), *self._map.echoes.tracks(time, pose))
         kept = range(len(points) - remembered, len(points))
@@ -186,7 +210,11 @@ class Surroundings:
             self._map.ground(time, placed, footprint, cones),
             tuple((sensor.view, sensor.sight) for sensor in working),
             tuple(self._tracker.suspects(time, placed)),
+            brakes,
         )
+
+    def _brakes(self) -> Brakes:
+        return self.measured.applied_to(self._parameters.brakes())
 
     def _sort_sensors(self, now: float) -> tuple[list[Sensor], list[Sensor]]:
         working, failed = [], []

@@ -49,7 +49,7 @@ class Player:
                 topic: functools.partial(adapter.on_reading, BY_TYPE[topic.type], name)
                 for name, topic in inputs.sensors.items()
             },
-            **dict.fromkeys(inputs.plans, adapter.on_plan),
+            **dict.fromkeys(inputs.plans, self._on_plan),
             inputs.command: adapter.on_command,
             inputs.footprint if self._follows_size else None: adapter.on_footprint,
         }
@@ -82,6 +82,9 @@ class Player:
         """The recorder's clock in ns at the latest verdict."""
         recorded, now = self._clock
         return recorded + round((verdict.time - now) * 1e9)
+
+    def _on_plan(self, message: Any, now: float) -> None:
+        self.adapter.on_plan(message, now)
 
     def _motion_listeners(self) -> dict[Topic, Listener]:
         adapter, inputs = self.adapter, self._inputs

@@ -12,6 +12,7 @@ from navrisk_monitor.core.geometry.footprint import CAUTIOUS_RADIUS, Circle, foo
 from navrisk_monitor.core.samples import Mount
 from navrisk_monitor.parameter_file import format_parameter_file
 from navrisk_monitor.replay.report.wording import duration, printable, table
+from navrisk_monitor.replay.setup.base import measure_base
 from navrisk_monitor.replay.setup.clocks import clock_faults
 from navrisk_monitor.replay.setup.keyframes import keyframes
 from navrisk_monitor.replay.setup.own_parts import find_self_hits
@@ -60,6 +61,7 @@ class Inspection:
             'Self-hits': [
                 self._self_hits(name, topic) for name, topic in inputs.of_type(SCAN).items()
             ],
+            'Base': self._base(),
             'Clocks': faults or ['No faults.'],
             'Notes': setup.bag.notes + setup.notes,
         }
@@ -68,7 +70,7 @@ class Inspection:
         """All that the user gave and the bag showed."""
         setup, comments = self._setup, dict(self._comments)
         names = {*setup.given, *setup.found}
-        if not (setup.parameters.gives_size() or self._size_changes):
+        if not (setup.parameters.gives_size() or self._size_changes or 'fallback_size' in names):
             names.add('robot_radius')
             comments['robot_radius'] = (
                 "Set this, in m, or footprint. While it is 0, the size comes from Nav2's\n"
@@ -91,6 +93,31 @@ class Inspection:
         elif outlines:
             setup.notes.append("The robot's size changes, so the file leaves it to Nav2.")
         return len(outlines) > 1
+
+    def _base(self) -> list[str]:
+        """The file gets what the drive shows to be worse than the parameters."""
+        setup = self._setup
+        if not setup.inputs.command:
+            return ['Latency and braking cannot be measured without cmd_vel. Record it too.']
+        measured, given = measure_base(setup), setup.parameters.brakes()
+        lines = []
+        for name, label, unit, value, used, before in zip(
+            ('reaction_time', 'max_deceleration'),
+            ('Latency', 'Braking'),
+            ('s', 'm/s^2'),
+            measured[:2],
+            measured.applied_to(given),
+            given,
+            strict=True,
+        ):
+            if math.isnan(value):
+                lines.append(f'{label}: the drive does not show it. Record some abrupt stops.')
+                continue
+            setup.set({name: used})
+            self._comments[name] = f'Measured from cmd_vel and odometry: {value:g} {unit}.'
+            verdict = 'The file has it.' if used != before else f'{name} stays {before:g}.'
+            lines.append(f'{label}: {value:g} {unit}. {verdict}')
+        return lines
 
     def _mounting(self, name: str) -> str:
         setup, (mount, source) = self._setup, self._setup.mounts[name]
@@ -126,7 +153,11 @@ class Inspection:
         footprint = footprint_of(parameters.footprint, parameters.robot_radius)
         frames = list(itertools.islice(keyframes(setup.player, topic), _KEYFRAMES))
         mount = setup.mounts[topic.name][0]
-        hits = find_self_hits(frames, mount, footprint or Circle(CAUTIOUS_RADIUS))
+        hits = find_self_hits(
+            frames,
+            mount,
+            footprint or footprint_of(*parameters.fallback()) or Circle(CAUTIOUS_RADIUS),
+        )
         if hits is None:
             return f'{topic.name}: the drive is too short to tell. Record some metres with turns.'
         if not hits:

@@ -265,7 +265,8 @@ class Setup:
         topic = self.inputs.footprint
         self._first_outline = next(self.outlines(), None)
         found = topic and self._first_outline and f"The robot's size comes from {topic.name}."
-        self.notes.append(found or SIZE_NOTE)
+        if found or not self.parameters.fallback_size:
+            self.notes.append(found or SIZE_NOTE)
 
 
 def describe(mount: Mount, with_height: bool = False) -> str:

@@ -24,7 +24,7 @@ def risk(forecast: Forecast, parameters: Parameters) -> float:
         contact = time_to_contact(clearances.tolist(), rolled.grid.times.tolist())
     swing = abs(scene.velocity.angular) * scene.footprint.swing
     speed = max(abs(scene.velocity.linear), swing)
-    needed = parameters.stopping_time(speed)
+    needed = scene.brakes.time(speed)
     # A controller that has already turned or braked does not wait for the next verdict.
     if outlook.commanded_time_to_contact < contact + needed:
         needed += _SLACK
