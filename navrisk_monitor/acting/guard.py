@@ -101,6 +101,10 @@ class Guard:
         if self._seen.verdict.reason is Reason.PAUSED:
             self.refusal = None
             return Action(wish, 1.0, False)
+        if (
+            least := self._in_flight.reaction_time(now, scene.velocity)
+        ) > scene.brakes.reaction_time:
+            scene = scene._replace(brakes=scene.brakes._replace(reaction_time=least))
         # While the stack waits, what it last wanted shows when the way is free again.
         tried = self.refusal.wish if self.refusal and wish == Velocity() else wish
         allowed = self._allowance(scene, tried, now, age)

@@ -1,13 +1,17 @@
 """The commands that a late base has been sent, and has not yet obeyed."""
 
+import math
 from collections import deque
 
-from navrisk_monitor.core.samples import Command, Velocity
+from navrisk_monitor.core.samples import DRIVING_SPEED, Command, Velocity
 
 _SLICE = 0.1  # s
 _LATE = 0.31  # s of reaction time; a quicker base has too little on its way to matter
 _OURS = 0.08  # s of the reaction time that pass before a command is sent
 _LONGEST = 5.0  # s, as `reaction_time` is at most
+_SETTING_OFF = 0.1  # m/s, which any base answers
+_SWITCHED_OFF = 2.0  # s without an answer
+_MEASURING = 1.0  # s of motion, after which the monitor knows the latency
 
 
 class InFlight:
@@ -15,6 +19,7 @@ class InFlight:
 
     def __init__(self) -> None:
         self._sent: deque[Command] = deque()
+        self._asked = self._answered = math.inf  # when it was first told to drive, and first did
 
     def add(self, command: Command) -> None:
         """Note what the base is told from now on."""
@@ -22,8 +27,17 @@ class InFlight:
         if sent and command.time < sent[-1].time:
             sent.clear()
         sent.append(command)
+        if abs(command.velocity.linear) > _SETTING_OFF:
+            self._asked = min(self._asked, command.time)
         while len(sent) > 1 and sent[1].time < command.time - _LONGEST:
             sent.popleft()
+
+    def reaction_time(self, now: float, measured: Velocity) -> float:
+        """The least that it can be. Only the first set-off needs this, as none is measured yet."""
+        if abs(measured.linear) > DRIVING_SPEED:
+            self._answered = min(self._answered, now)
+        waited = min(now, self._answered) - self._asked
+        return waited if waited < _SWITCHED_OFF and now < self._answered + _MEASURING else 0.0
 
     def slices(
         self, now: float, reaction_time: float, before: Velocity

@@ -62,6 +62,17 @@ def test_a_poor_base_is_kept_to_what_it_can_stop_from(base, parameters, filters,
     assert robot.x > 3.5
 
 
+@wirings
+@pytest.mark.parametrize('wall', [0.8, 1.1, 1.4])
+def test_a_late_base_is_safe_before_its_latency_can_be_measured(wall, filters):
+    base = Robot(acceleration=1.5, delay=1.0)
+    robot = Guarded(scenes.wall_ahead(wall, robot=base, sensor=NOISY), filters)
+    robot.drive(None, 0.5)
+    robot.drive(0.8, 5)
+    assert robot.x < wall - 0.24
+    assert robot.x > 0 or not filters
+
+
 def test_weak_brakes_keep_the_speed_within_the_sensors_range():
     base, sensor = Robot(deceleration=0.25), Sensor(range_max=1.5, noise=0.005)
     robot = Guarded(scenes.corridor(1.5, robot=base, sensor=sensor))
