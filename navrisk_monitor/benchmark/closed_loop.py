@@ -29,7 +29,6 @@ RIVALS = {
     'arc_rule_that_backs_away': [RuleSetting(*x, backs_away=True) for x in _GRID],
 }
 COLLIDED, FORESEEABLY, NEAR_MISSES, ARRIVED, SECONDS, DRIVING = range(len(Outcome._fields))
-_COLLISION_COST = 10  # missed goals
 _FIRST_MISSION = FIRST_SEED + 3 * 10**8
 _CHUNK = 5
 _STYLES = ('black', 'tab:red', 'tab:orange', 'tab:green', 'tab:cyan', 'tab:blue')
@@ -115,10 +114,10 @@ def _drive_all(guards: list[GuardMaker], seeds: range) -> Array:
     return np.array(rows, float)
 
 
-def _cost(guarded: Array, free: Array) -> tuple[float, float]:
-    """Collisions and missed goals; and between equals, the time lost."""
-    failures = _COLLISION_COST * guarded[COLLIDED].sum() - guarded[ARRIVED].sum()
-    return failures, _both_finish(guarded, free)[0].sum()
+def _cost(guarded: Array, free: Array) -> tuple[float, ...]:
+    """Goals lost, then collisions, then time. A parked robot has no collision."""
+    lost = max(free[ARRIVED].sum() - guarded[ARRIVED].sum(), 0)
+    return lost, guarded[COLLIDED].sum(), _both_finish(guarded, free)[0].sum()
 
 
 def _both_finish(guarded: Array, free: Array) -> Array:
