@@ -1,5 +1,6 @@
 # For twist_mux, so that the monitor can stop any stack through a lock. See docs/acting.md.
-# This one is for TwistStamped: Nav2 from Kilted on, and TurtleBot3 on Jazzy. Humble's mux has none.
+# This one is for TwistStamped: Nav2 from Kilted on, and TurtleBot3 on Jazzy.
+# It needs a twist_mux that has use_stamped, which 4.3.0 has not.
 #
 #   ros2 run twist_mux twist_mux --ros-args --params-file twist_mux_stamped.yaml \
 #     -r cmd_vel_out:=cmd_vel

@@ -45,10 +45,11 @@ class Guard:
     """Show it each assessment and each of the stack's commands, and `decide` after either.
 
     Unless it `filters`, a command passes whole or not at all, and only `limit` slows the robot.
+    Unless it `stops`, that limit is all that is wired.
     """
 
-    def __init__(self, parameters: Parameters, filters: bool) -> None:
-        self.parameters, self._filters = parameters, filters
+    def __init__(self, parameters: Parameters, filters: bool, stops: bool = True) -> None:
+        self.parameters, self._filters, self._stops = parameters, filters, stops
         self.refusal: Refusal | None = None
         self._seen: Assessment | None = None
         self._governor, self._in_flight = Governor(), InFlight()
@@ -66,7 +67,10 @@ class Guard:
     def see(self, assessment: Assessment) -> None:
         """Take the monitor's latest."""
         verdict, scene = assessment.verdict, assessment.scene
-        self._governor.update(verdict, self.parameters.slowest_percent / 100, self._safe_share)
+        # Where the guard can stop the robot, its geometry answers for what stands.
+        calm = verdict.level is Level.OK and scene and not (scene.tracks or scene.suspects)
+        heeded = verdict._replace(risk=0.0) if calm and self._stops else verdict
+        self._governor.update(heeded, self.parameters.slowest_percent / 100, self._safe_share)
         # An ERROR brakes the robot to a standstill, once. From there the free way decides.
         began = self._seen is None or self._seen.verdict.level is not Level.ERROR
         moving = scene is not None and abs(scene.velocity.linear) > DRIVING_SPEED

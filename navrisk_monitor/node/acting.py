@@ -50,7 +50,7 @@ class Acting:
         self._stops, self._stop = node.create_publisher(Bool, 'navrisk/stop', RELIABLE), Bool()
         self._stop_sent = self._drove = -math.inf
         self._sent = Velocity()
-        self.guard = Guard(parameters, self._filters)
+        self.guard = Guard(parameters, self._filters, bool(parameters.upstream_cmd_vel_topic))
         self._limit = (
             SpeedLimitOutput(node, inbox, parameters) if parameters.speed_limit_topic else None
         )
