@@ -65,7 +65,8 @@ def test_thresholds_keep_to_the_budget_and_spend_it():
     scores = np.random.default_rng(0).random((36_000, 2))
     runs = Runs.of([(track(36_000), scores**20)])
     chosen = thresholds.for_budget(runs, 400)
-    assert 380 <= runs.false_alarm_rate(thresholds.ALARM, chosen.warn) <= 400
+    alarms = thresholds.with_errors(runs, chosen.error)
+    assert 380 <= alarms.false_alarm_rate(thresholds.ALARM, chosen.warn) <= 400
     assert 45 <= runs.false_alarm_rate(thresholds.ERROR, chosen.error) <= 50
     with pytest.raises(NavriskError, match='Raise --budget'):
         thresholds.for_budget(runs, 1)

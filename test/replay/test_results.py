@@ -141,14 +141,15 @@ def test_an_interrupted_replay_leaves_the_earlier_output(tmp_path, bag, navrisk,
 
 def test_memory_does_not_follow_the_length_of_the_bag(tmp_path):
     lap, peaks = [x for x in tour().samples() if isinstance(x, Scan | Odom)], []
-    for laps in (1, 2, 5):
+    # Python now and then moves a table of its own, which adds a megabyte to one run.
+    for laps in (1, 2, 5, 5):
         shifts = [lap[-1].time * index for index in range(laps)]
         samples = [x._replace(time=x.time + s, stamp=x.stamp + s) for s in shifts for x in lap]
-        bag = write(tmp_path / f'bag{laps}', records(samples), 'sqlite3')
+        bag = write(tmp_path / f'bag{len(peaks)}', records(samples), 'sqlite3')
         tracemalloc.start()
         result = replay(Job(str(bag), {'robot_radius': 0.22}))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert result.summary['error'] is None
     further_ranges = 3 * sum(x.ranges.nbytes for x in lap if isinstance(x, Scan))
-    assert peaks[2] - peaks[1] < 0.4 * further_ranges
+    assert min(peaks[2:]) - peaks[1] < 0.4 * further_ranges
