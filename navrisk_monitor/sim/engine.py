@@ -11,6 +11,8 @@ from navrisk_monitor.core.samples import DRIVING_SPEED, DRIVING_TURN, Array
 from navrisk_monitor.sim import movers, sensors, specs, stack
 from navrisk_monitor.sim.geometry import clamp, clearance, distance_to, length
 from navrisk_monitor.sim.jit import compiled
+from navrisk_monitor.sim.nav2 import costmap
+from navrisk_monitor.sim.nav2.costmap import Costmap
 from navrisk_monitor.sim.specs import SUBSTEP, SUBSTEPS, Driver, Robot, Sensor
 
 
@@ -24,16 +26,16 @@ STATE = _record(
     'time yaw speed turn odom_yaw yaw_error wish_speed wish_turn speed_limit aim side stuck '
     'stalled_until busy_until busy_speed busy_turn recovery_until recovery_speed recovery_turn '
     'left wish_left mover_in_view',
-    'step scans odometries progress recoveries',
-    'arrived detouring touched finished',
+    'step scans odometries progress path recoveries',
+    'arrived touched finished',
 )
 # What one step held. Poses are those at its start; `clearance` is the least within it.
 STEP = _record(
     'position believed odom_position',
     'yaw believed_yaw odom_yaw speed raw_speed raw_turn wish_speed wish_turn '
     'command_speed command_turn clearance raw_left wish_left command_left',
-    'progress',
-    'published driving detouring',
+    'progress path',
+    'published driving',
 )
 ODOMETRY = _record('position', 'time yaw speed left turn')
 
@@ -45,7 +47,9 @@ class Stage(NamedTuple):
     obstacles: Array
     movers: Array
     route: Array
-    detour: Array
+    paths: Array  # the route, and those that the stack takes in its place, as rows
+    path_lengths: Array
+    costmap: Costmap
     fan: Array
     mounts: Array
     sightings: Array
@@ -62,16 +66,18 @@ def decide(stage: Stage, robot: Robot, driver: Driver, rng: Generator) -> None:
     log, before = stage.steps[state.step], stage.steps[max(state.step - 1, 0)]
     stack.localise(driver, state, rng)
     believed = state.position + state.error
-    branching = len(stage.detour) > 0 and not state.detouring
-    if branching and length(stage.detour[0] - stage.route[state.progress]) < 0.2:
-        state.detouring, state.progress = True, 0
+    walls = len(stage.obstacles) - movers.PIECES * len(stage.movers)
+    sightings = stage.sightings
+    if driver.overlooks:
+        sightings = stack.on_the_map(sightings, stage.obstacles)
+    _plan(stage, driver, walls, sightings, state)
     if rng.random() < 0.1 * driver.stall_rate and state.time > driver.wait:
         state.stalled_until = state.time + driver.stall_time * rng.uniform(0.4, 1.6)
     stalled = state.time < state.stalled_until
-    points = stack.in_base_frame(stage.sightings, state)
+    points = stack.in_base_frame(sightings, state)
     log.raw_speed, log.raw_turn, log.raw_left = before.raw_speed, before.raw_turn, before.raw_left
     if state.time >= driver.wait and not stalled and state.step % driver.every == 0:
-        route = stage.detour if state.detouring else stage.route
+        route = stage.paths[state.path, : stage.path_lengths[state.path]]
         state.wish_left = 0.0
         twist = stack.wish(driver, robot, route, stage.movers, points, state, rng)
         twist = stack.steerable(driver, robot, twist)
@@ -90,7 +96,7 @@ def decide(stage: Stage, robot: Robot, driver: Driver, rng: Generator) -> None:
     log.position, log.yaw, log.speed = state.position, state.yaw, state.speed
     log.believed, log.believed_yaw = believed, state.yaw + state.yaw_error
     log.odom_position, log.odom_yaw = state.odom_position, state.odom_yaw
-    log.progress, log.detouring = state.progress, state.detouring
+    log.progress, log.path = state.progress, state.path
 
 
 @compiled
@@ -139,6 +145,27 @@ def run(stage: Stage, robot: Robot, sensor: Sensor, driver: Driver, rng: Generat
         decide(stage, robot, driver, rng)
         log = stage.steps[state.step]
         advance(stage, robot, sensor, rng, complex(log.wish_speed, log.wish_left), log.wish_turn)
+
+
+@compiled
+def _plan(stage: Stage, driver: Driver, walls: int, sightings: Array, state: Any) -> None:
+    """Nav2 plans anew. Another stack may have a detour, which takes over at its first point."""
+    if driver.controller in specs.NAV2:
+        costmap.mark(stage.costmap, driver, stage.obstacles, sightings, state.position)
+        if state.step % specs.REPLAN == 0 and not state.arrived:
+            pieces = stage.obstacles[walls:]
+            path = costmap.replan(stage.costmap, driver, pieces, sightings, state.position)
+            count = min(len(path), stage.paths.shape[1])
+            if count > 0:
+                state.path, state.progress = state.path + 1, 0
+                # What the costmap marks shares the localisation's error, and so does the plan.
+                turned = (path[:count] - state.position) * cmath.rect(1.0, state.yaw_error)
+                stage.paths[state.path, :count] = turned + state.position + state.error
+                stage.path_lengths[state.path] = count
+        return
+    branching = stage.path_lengths[1] > 0 and not state.path
+    if branching and length(stage.paths[1, 0] - stage.route[state.progress]) < 0.2:
+        state.path, state.progress = 1, 0
 
 
 @compiled

@@ -1,6 +1,5 @@
 """A finished episode: what the robot sent, and what truly happened."""
 
-import math
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
@@ -30,8 +29,6 @@ from navrisk_monitor.scoring.track import (
 from navrisk_monitor.sim.planning import ROUTE_SPACING
 from navrisk_monitor.sim.specs import Scenario
 
-_PLAN_EVERY = 10  # steps, as Nav2 replans
-
 
 class Episode(NamedTuple):
     """The logs have the engine's record types."""
@@ -41,6 +38,8 @@ class Episode(NamedTuple):
     odometry: Array
     scan_times: Array
     scans: Array
+    paths: Array  # as rows, which the log's `path` counts
+    path_lengths: Array
     duration: float
     collided: bool = False
     arrived: bool = False
@@ -75,12 +74,11 @@ class Episode(NamedTuple):
 
     def plans(self, first_step: int = 0) -> Iterator[Plan]:
         """The plan, placed in the odometry frame by the robot's faulty localisation."""
-        count = int(self.scenario.plan_length / ROUTE_SPACING)
+        count, every = int(self.scenario.plan_length / ROUTE_SPACING), self.scenario.plan_every
         if count and len(self.scenario.route):
-            for index in range(-first_step % _PLAN_EVERY, len(self.steps), _PLAN_EVERY):
+            for index in range(-first_step % every, len(self.steps), every):
                 log = self.steps[index]
-                route = self.scenario.detour if log['detouring'] else self.scenario.route
-                ahead = route[log['progress'] : log['progress'] + count]
+                ahead = self._path(log['path'])[log['progress'] : log['progress'] + count]
                 local = Pose(log['believed'], log['believed_yaw']).inward(ahead)
                 in_odom = Pose(log['odom_position'], log['odom_yaw']).outward(local)
                 yield Plan((first_step + index) * STEP + 2e-4, in_odom)
@@ -107,19 +105,16 @@ class Episode(NamedTuple):
     def _deviations(self) -> Array:
         """Whether the robot is over 1 m from the path that was planned 5 s before."""
         deviating = np.zeros(len(self.steps), bool)
-        planned_then = self.steps['detouring'][
-            np.maximum(np.arange(len(deviating)) - steps(HORIZON), 0)
-        ]
-        for route, chosen in (
-            (self.scenario.route, ~planned_then),
-            (self.scenario.detour, planned_then),
-        ):
-            if len(route):
-                gaps = np.abs(
-                    self.steps['position'][chosen, None] - np.append(route[::3], route[-1])
-                )
-                deviating[chosen] = gaps.min(1, initial=math.inf) > DEVIATION_DISTANCE
+        planned_then = self.steps['path'][np.maximum(np.arange(len(deviating)) - steps(HORIZON), 0)]
+        for index in np.unique(planned_then):
+            if len(route := self._path(index)):
+                chosen, marks = planned_then == index, np.append(route[::3], route[-1])
+                gaps = np.abs(self.steps['position'][chosen, None] - marks)
+                deviating[chosen] = gaps.min(1) > DEVIATION_DISTANCE
         return deviating
+
+    def _path(self, index: int) -> Array:
+        return self.paths[index, : self.path_lengths[index]]
 
 
 def delayed(sample: Sample, seconds: float) -> Sample:

@@ -36,6 +36,12 @@ def distance_to(obstacle: Any, point: complex) -> float:
     return gap
 
 
+@inlined
+def shows(sighting: complex, obstacle: Any) -> bool:
+    """Whether a sensor's point lies on the obstacle, give or take its noise."""
+    return distance_to(obstacle, sighting) < 0.07
+
+
 @compiled
 def room_at(obstacles: Array, point: complex) -> float:
     """From a point to the nearest obstacle."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.samples import NO_POINTS, Array
+from navrisk_monitor.core.samples import Array
 from navrisk_monitor.sim.geometry import distance_to
 from navrisk_monitor.sim.jit import compiled
 
@@ -23,63 +23,51 @@ class Grid(NamedTuple):
     radius: float
     inflation: float
 
-    def centres(self, cells: Array) -> Array:
-        """The points of cells given by flat index."""
-        columns, rows = np.divmod(cells, self.distances.shape[1])
-        points: Array = self.corner + self.cell * (columns + 1j * rows)
-        return points
-
     def cell_of(self, point: complex) -> int:
         """The flat index of the cell at a point."""
-        offset = (point - self.corner) / self.cell
-        indices = round(offset.real), round(offset.imag)
-        return int(np.ravel_multi_index(indices, self.distances.shape, mode='clip'))
+        return cell_at(self, complex(point))
 
 
 class Flood(NamedTuple):
     """The cheapest ways from one cell."""
 
     grid: Grid
-    lengths: Array  # m to each cell; inf where there is no way
+    totals: Array  # the cost of the way to each cell; inf where there is none
+    lengths: Array  # in m
     parents: Array
 
     def route_to(self, cell: int) -> Array:
         """The smoothed way to a cell, evenly spaced; empty if there is none."""
-        if not 0 < self.lengths[cell] < math.inf:
-            return NO_POINTS
-        points = self.grid.centres(_trace(self.parents, cell))
-        for _ in range(8):
-            points[1:-1] = 0.5 * points[1:-1] + 0.25 * (points[:-2] + points[2:])
-        return evenly(points)
+        return trace(self.grid, self.parents, cell)
 
 
-def evenly(points: Array) -> Array:
-    """A polyline, with a point every ROUTE_SPACING."""
-    lengths = np.concatenate([[0.0], np.abs(np.diff(points)).cumsum()])
-    count = max(round(lengths[-1] / ROUTE_SPACING), 1) + 1
-    even: Array = np.interp(np.linspace(0, lengths[-1], count), lengths, points)
-    return even
-
-
-def make_grid(obstacles: Array, corner: complex, size: complex, radius: float, pad: float) -> Grid:
+def make_grid(
+    obstacles: Array, corner: complex, size: complex, radius: float, pad: float, reach: float = 0.0
+) -> Grid:
     """The grid over a rectangle, for a robot of `radius` that likes `pad` metres more."""
-    cell = math.sqrt(size.real * size.imag / _CELLS)
-    distances = np.full((int(size.real / cell) + 1, int(size.imag / cell) + 1), radius + 2 * pad)
-    _stamp(distances, corner, cell, obstacles, radius + 2 * pad)
-    return Grid(corner, cell, distances, radius, pad)
+    cell, reach = math.sqrt(size.real * size.imag / _CELLS), reach or radius + 2 * pad
+    distances = np.full((int(size.real / cell) + 1, int(size.imag / cell) + 1), reach)
+    distances[[0, -1], :] = distances[:, [0, -1]] = 0.0
+    stamp(distances, complex(corner), cell, obstacles, reach)
+    return Grid(complex(corner), cell, distances, float(radius), float(pad))
 
 
 def flood(grid: Grid, start: int, goal: int = -1, longest: float = math.inf) -> Flood:
     """Search until the goal is found, or no way under `longest` is left."""
-    slack = (grid.distances - grid.radius) / grid.inflation
-    costs = np.where(slack > 0, 1 + 6 * np.exp(-2.5 * slack), math.inf)
-    costs[[0, -1], :] = costs[:, [0, -1]] = math.inf
-    lengths, parents = _search(costs.ravel(), costs.shape[1], start, goal, longest / grid.cell)
-    return Flood(grid, lengths * grid.cell, parents)
+    return Flood(grid, *search(grid, start, goal, float(longest), np.zeros(grid.distances.size)))
 
 
 @compiled
-def _stamp(distances: Array, corner: complex, cell: float, obstacles: Array, reach: float) -> None:
+def cell_at(grid: Grid, point: complex) -> int:
+    """The flat index of the cell nearest a point."""
+    offset, (columns, rows) = (point - grid.corner) / grid.cell, grid.distances.shape
+    column = min(max(round(offset.real), 0), columns - 1)
+    return int(column * rows + min(max(round(offset.imag), 0), rows - 1))
+
+
+@compiled
+def stamp(distances: Array, corner: complex, cell: float, obstacles: Array, reach: float) -> None:
+    """Lower the distances within `reach` of each obstacle."""
     for obstacle in obstacles:
         a, b = (obstacle.a - corner) / cell, (obstacle.b - corner) / cell
         pad = (reach + obstacle.radius) / cell + 1
@@ -92,30 +80,48 @@ def _stamp(distances: Array, corner: complex, cell: float, obstacles: Array, rea
 
 
 @compiled
-def _search(costs: Array, rows: int, start: int, goal: int, longest: float) -> tuple[Array, Array]:
-    totals, lengths = np.full(len(costs), math.inf), np.full(len(costs), math.inf)
-    parents = np.full(len(costs), -1)
+def search(
+    grid: Grid, start: int, goal: int, longest: float, estimates: Array
+) -> tuple[Array, Array, Array]:
+    """A*, as a Flood has it. `estimates` are the least costs from each cell to the goal."""
+    distances, rows = grid.distances.ravel(), grid.distances.shape[1]
+    totals, lengths = np.full(len(distances), math.inf), np.full(len(distances), math.inf)
+    parents, done = np.full(len(distances), -1), np.zeros(len(distances), np.bool_)
     totals[start] = lengths[start] = 0.0
     queue = [(0.0, start)]
     moves = (1, -1, rows, -rows, rows + 1, rows - 1, 1 - rows, -1 - rows)
     while queue:
-        total, cell = heapq.heappop(queue)
+        cell = heapq.heappop(queue)[1]
         if cell == goal:
             break
-        if total > totals[cell] or lengths[cell] > longest:
+        if done[cell] or lengths[cell] > longest:
             continue
+        done[cell] = True
         for index, move in enumerate(moves):
             other, step = cell + move, 1.0 if index < 4 else math.sqrt(2.0)
-            if 0 <= other < len(costs) and total + step * costs[other] < totals[other]:
-                totals[other], parents[other] = total + step * costs[other], cell
-                lengths[other] = lengths[cell] + step
-                heapq.heappush(queue, (totals[other], other))
-    return lengths, parents
+            if not 0 <= other < len(distances) or done[other] or distances[other] <= grid.radius:
+                continue
+            slack = (distances[other] - grid.radius) / grid.inflation
+            total = totals[cell] + step * (1 + 6 * math.exp(-2.5 * slack))
+            if total < totals[other] and estimates[other] < math.inf:
+                totals[other], parents[other] = total, cell
+                lengths[other] = lengths[cell] + step * grid.cell
+                heapq.heappush(queue, (total + estimates[other], other))
+    return totals, lengths, parents
 
 
 @compiled
-def _trace(parents: Array, cell: int) -> Array:
-    cells = [cell]
+def trace(grid: Grid, parents: Array, cell: int) -> Array:
+    """The smoothed way to a cell, with a point every ROUTE_SPACING; empty if there is none."""
+    cells, rows = [cell], grid.distances.shape[1]
     while parents[cells[-1]] >= 0:
         cells.append(parents[cells[-1]])
-    return np.array(cells[::-1])
+    points = np.array([grid.corner + grid.cell * complex(x // rows, x % rows) for x in cells[::-1]])
+    if len(points) < 2:
+        return points[:0]
+    for _ in range(8):
+        points[1:-1] = 0.5 * points[1:-1] + 0.25 * (points[:-2] + points[2:])
+    lengths = np.append(0.0, np.abs(np.diff(points)).cumsum())
+    count = max(round(lengths[-1] / ROUTE_SPACING), 1) + 1
+    even: Array = np.interp(np.linspace(0, lengths[-1], count), lengths, points)
+    return even

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -13,14 +14,17 @@ from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.sim import planning, rigs, specs, worlds
 from navrisk_monitor.sim.geometry import room_at
-from navrisk_monitor.sim.specs import CONTROLLERS, Robot, Scenario
+from navrisk_monitor.sim.nav2 import rigs as nav2
+from navrisk_monitor.sim.planning import ROUTE_SPACING
+from navrisk_monitor.sim.specs import CONTROLLERS, Driver, Robot, Scenario, Sensor
 from navrisk_monitor.sim.traffic import draw_traffic
 from navrisk_monitor.sim.worlds import World
 
+Choice = TypeVar('Choice')
 WorldMaker = Callable[[Generator, float], World]
 
 # gap_follower is kept out, so that a benchmark has a controller that training never saw.
-TRAINING_CONTROLLERS = {
+PLAIN_CONTROLLERS = {
     'potential_field': 0.12,
     'omnidirectional': 0.07,
     'dynamic_window': 0.2,
@@ -30,6 +34,7 @@ TRAINING_CONTROLLERS = {
     'wall_follower': 0.06,
     'person_follower': 0.06,
 }
+TRAINING_CONTROLLERS = PLAIN_CONTROLLERS | {'mppi': 0.2, 'dwb': 0.15, 'rpp': 0.2}
 TRAINING_WORLDS = {
     'arena': 0.05,
     'rooms': 0.35,
@@ -38,8 +43,21 @@ TRAINING_WORLDS = {
     'clutter': 0.3,
 }
 _ROUTELESS = (specs.WANDERER, specs.WALL_FOLLOWER, specs.PERSON_FOLLOWER)
+_NAV2_PLANS = 0.95  # are heard
 _TRIES = 200
 _ROOM_FOR_SPEED = 0.6  # m of radius that a world is laid out for, for each m/s above 1
+
+
+class Rig(NamedTuple):
+    """One robot with one stack and one tuning, and what that publishes."""
+
+    robot: Robot
+    sensor: Sensor
+    driver: Driver
+    padding: float
+    publishes_command: bool
+    plan_length: float
+    plan_every: int
 
 
 @dataclass(frozen=True)
@@ -54,8 +72,15 @@ class Mix:
     degraded: float = 0.05
     encounters: float = 0.2  # have movers that cross, come on, overtake or lead
     command: float = 0.8  # publish cmd_vel
-    plan: float = 0.5  # publish their plan, of those that follow one by themselves
+    plan: float = 0.5  # publish their plan, of those that follow one and are not Nav2
     footprint: Footprint | None = None  # a user's robot, in place of random ones
+    causes: Mapping[str, float] = field(default_factory=lambda: nav2.CAUSES)  # under Nav2
+    overlooking: float = 0.08  # of the other stacks miss what is not on the map
+    rig: Rig | None = None  # one deployment, in place of random ones
+
+
+# With no Nav2 and no blind stack, whose failures are the easier ones to foresee.
+PLAIN = Mix(PLAIN_CONTROLLERS, overlooking=0.0)
 
 
 def draw(seed: int, mix: Mix | None = None) -> Scenario:
@@ -67,28 +92,60 @@ def draw(seed: int, mix: Mix | None = None) -> Scenario:
     raise NavriskError('No mission fits: the free space is too small for the robot. Check the map.')
 
 
-def _pick(rng: Generator, shares: list[float]) -> int:
-    return int(rng.choice(len(shares), p=np.array(shares) / sum(shares)))
+def draw_rig(rng: Generator, mix: Mix) -> Rig:
+    """With none of the faults of `Mix.causes`."""
+    controller = CONTROLLERS.index(_pick(rng, mix.controllers))
+    source = nav2 if controller in specs.NAV2 else rigs
+    robot = source.draw_robot(rng, mix.footprint)
+    driver = source.draw_driver(rng, robot, controller)
+    if controller == specs.OMNIDIRECTIONAL:
+        robot = robot._replace(curvature=0.0)
+    robot = robot._replace(top_speed=max(robot.top_speed, driver.speed))
+    plan_length, plan_every = 0.0, specs.REPLAN
+    if controller in specs.NAV2:
+        local = max(rng.uniform(1.4, 2.0), 3.0 * driver.speed), int(rng.choice([2, 4]))
+        plan_length, plan_every = local if rng.random() < 0.65 else (10.0, plan_every)
+        plan_length *= rng.random() < _NAV2_PLANS
+    else:
+        if rng.random() < 0.12 and driver.speed < 1.5:  # told to go faster than its motors can
+            robot = robot._replace(top_speed=driver.speed)
+            driver = driver._replace(speed=driver.speed * rng.uniform(1.1, 2.0))
+        if controller not in (*_ROUTELESS, specs.JOYSTICK) and rng.random() < mix.plan:
+            plan_length = rng.choice([rng.uniform(1.5, 3.0), 10.0])
+    sonar, degraded = rng.random() < mix.sonar, rng.random() < mix.degraded
+    exact = mix.footprint or robot.inner_radius < 0.08 or rng.random() < 0.5
+    return Rig(
+        robot,
+        rigs.draw_sonars(rng) if sonar else rigs.draw_lidar(rng, robot, degraded),
+        driver,
+        0.0 if exact else rng.uniform(-0.02, 0.03),
+        rng.random() < mix.command,
+        plan_length,
+        plan_every,
+    )
+
+
+def _pick(rng: Generator, shares: Mapping[Choice, float]) -> Choice:
+    weights = np.array(list(shares.values()))
+    return list(shares)[int(rng.choice(len(shares), p=weights / weights.sum()))]
 
 
 def _attempt(rng: Generator, mix: Mix) -> Scenario | None:
-    robot = rigs.draw_robot(rng, mix.footprint)
-    name = list(mix.controllers)[_pick(rng, list(mix.controllers.values()))]
-    driver = rigs.draw_driver(rng, robot, CONTROLLERS.index(name))
-    if driver.controller == specs.OMNIDIRECTIONAL:
-        robot = robot._replace(curvature=0.0)
-    robot = robot._replace(top_speed=max(robot.top_speed, driver.speed))
-    if rng.random() < 0.12 and driver.speed < 1.5:  # told to go faster than its motors can
-        robot = robot._replace(top_speed=driver.speed)
-        driver = driver._replace(speed=driver.speed * rng.uniform(1.1, 2.0))
+    rig = mix.rig or draw_rig(rng, mix)
+    robot, driver, cause = rig.robot, rig.driver, 'none'
+    if driver.controller in specs.NAV2:
+        cause = _pick(rng, mix.causes)
+        robot, driver = nav2.with_fault(rng, cause, robot, driver)
+    else:
+        driver = driver._replace(overlooks=rng.random() < mix.overlooking)
     speed = min(driver.speed, robot.top_speed)
     roomy = max((rigs.room_for(robot) + robot.radius) / 2, _ROOM_FOR_SPEED * (speed - 1.0))
-    world = mix.worlds[_pick(rng, [share for _, share in mix.worlds])][0](rng, roomy)
+    world = mix.worlds[_pick(rng, dict(enumerate(x for _, x in mix.worlds)))][0](rng, roomy)
     inflation = rng.uniform(0.2, 0.5) * min(robot.radius / 0.15, max(roomy / 0.45, 1.0)) + 0.05
     route = _mission(rng, world, robot, inflation, max(speed * rng.uniform(10, 24), 1.5))
     if len(route) < 20:
         return None
-    obstacles = _with_surprises(rng, world.obstacles, route, robot)
+    obstacles = _with_surprises(rng, world.obstacles, route, robot, driver.overlooks)
     start = Pose(
         route[0],
         cmath.phase(route[8] - route[0])
@@ -97,25 +154,23 @@ def _attempt(rng: Generator, mix: Mix) -> Scenario | None:
     if room_at(obstacles, start.position) < robot.radius + 0.02:
         return None
     follows = driver.controller not in _ROUTELESS
-    by_hand = driver.controller == specs.JOYSTICK
-    replans = follows and (by_hand or rng.random() < 0.6)
-    sonar, degraded = rng.random() < mix.sonar, rng.random() < mix.degraded
-    publishes_plan = follows and not by_hand and rng.random() < mix.plan
-    exact = mix.footprint or robot.inner_radius < 0.08 or rng.random() < 0.5
+    detours = follows and driver.controller not in specs.NAV2 and not driver.overlooks
+    detours &= driver.controller == specs.JOYSTICK or rng.random() < 0.6
+    encounters = 1.0 if cause == 'people' else mix.encounters
+    patience = 3.0 if driver.controller == specs.MPPI else 1.8
     return Scenario(
         obstacles,
         start,
         route if follows else NO_POINTS,
-        robot,
-        rigs.draw_sonars(rng) if sonar else rigs.draw_lidar(rng, robot, degraded),
-        driver,
-        draw_traffic(rng, obstacles, route, robot, driver, mix.encounters),
-        _detour(rng, world, obstacles, route, robot, inflation) if replans else NO_POINTS,
-        8 + 1.8 * len(route) * planning.ROUTE_SPACING / speed if follows else rng.uniform(18, 30),
+        movers=draw_traffic(rng, obstacles, route, robot, driver, encounters),
+        detour=_detour(rng, world, obstacles, route, robot, inflation) if detours else NO_POINTS,
+        duration=8 + patience * len(route) * ROUTE_SPACING / speed
+        if follows
+        else rng.uniform(18, 30),
         world=world.name,
-        padding=0.0 if exact else rng.uniform(-0.02, 0.03),
-        publishes_command=rng.random() < mix.command,
-        plan_length=rng.choice([rng.uniform(1.5, 3.0), 10.0]) if publishes_plan else 0.0,
+        area=(world.corner, world.size),
+        rated_deceleration=rig.robot.deceleration,
+        **rig._replace(robot=robot, driver=driver)._asdict(),
     )
 
 
@@ -145,12 +200,15 @@ def _planned(robot: Robot) -> float:
     return (robot.inner_radius + robot.radius) / 2 + 0.03
 
 
-def _with_surprises(rng: Generator, obstacles: Array, route: Array, robot: Robot) -> Array:
+def _with_surprises(
+    rng: Generator, obstacles: Array, route: Array, robot: Robot, in_the_way: bool
+) -> Array:
     """Things left on or beside the route since the map was made."""
     pieces = []
-    for _ in range(rng.choice(3, p=[0.55, 0.33, 0.12])):
+    for index in range(rng.choice(3, p=[0.55, 0.33, 0.12]) + in_the_way):
         spot = route[int(len(route) * rng.uniform(0.25, 0.9))]
-        spot += complex(*rng.normal(0, rigs.room_for(robot) + 0.15, 2))
+        scatter = 0.6 * robot.inner_radius if index < in_the_way else rigs.room_for(robot) + 0.15
+        spot += complex(*rng.normal(0, scatter, 2))
         pieces += worlds.furniture(rng, spot, min(robot.radius / 0.3, 0.8), mapped=False)
     return np.concatenate([obstacles, worlds.obstacles_of(pieces)], dtype=obstacles.dtype)
 
@@ -167,6 +225,6 @@ def _detour(
         return NO_POINTS
     seen = obstacles[obstacles['seen']]
     grid = planning.make_grid(seen, world.corner, world.size, _planned(robot), inflation)
-    branch = route[max(blocked[0] - int(rng.uniform(0.6, 2.5) / planning.ROUTE_SPACING), 0)]
+    branch = route[max(blocked[0] - int(rng.uniform(0.6, 2.5) / ROUTE_SPACING), 0)]
     goal = grid.cell_of(route[-1])
     return planning.flood(grid, grid.cell_of(branch), goal).route_to(goal)

@@ -9,9 +9,12 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array, Pose, Sample, Velocity
 from navrisk_monitor.sim import engine, movers, sensors
 from navrisk_monitor.sim.episode import Episode, in_order
-from navrisk_monitor.sim.specs import OBSTACLE, SUBSTEPS, Scenario
+from navrisk_monitor.sim.nav2.costmap import costmap_of
+from navrisk_monitor.sim.specs import OBSTACLE, REPLAN, SUBSTEPS, Scenario
 
 Spec = TypeVar('Spec')
+
+_LONGEST_DETOUR = 200  # points more than twice the route
 
 
 class Simulation:
@@ -107,6 +110,8 @@ class Simulation:
             stage.odometry[odometries : state['odometries']],
             stage.scan_times[scans : state['scans']],
             stage.scans[scans : state['scans']],
+            stage.paths,
+            stage.path_lengths,
             self.time,
             self.collided,
             bool(state['arrived']) and not self.collided,
@@ -131,12 +136,19 @@ def _stage(scenario: Scenario, robot: Any) -> engine.Stage:
     position, heading = complex(scenario.start.position), cmath.rect(1.0, scenario.start.yaw)
     movers.advance(crowd, pieces, 0.0, position, heading, robot, 0.0)
     scans = count * SUBSTEPS // sensor.every
+    longest = 2 * max(len(scenario.route), len(scenario.detour)) + _LONGEST_DETOUR
+    paths = np.zeros((count // REPLAN + 2, longest), np.complex128)
+    lengths = np.zeros(len(paths), np.int64)
+    for index, path in enumerate((scenario.route, scenario.detour)):
+        paths[index, : len(path)], lengths[index] = path, len(path)
     return engine.Stage(
         state,
         np.concatenate([scenario.obstacles, pieces], dtype=OBSTACLE),
         crowd,
         np.array(scenario.route, np.complex128),
-        np.array(scenario.detour, np.complex128),
+        paths,
+        lengths,
+        costmap_of(scenario),
         sensors.fan_of(sensor),
         np.array([mount[:3] for mount in scenario.mounts().values()], float),
         np.full(sensors.SIGHTINGS, 1e4 + 0j),

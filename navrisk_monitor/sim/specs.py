@@ -34,6 +34,9 @@ CONTROLLERS = (
     'gap_follower',
     'straight',
     'omnidirectional',
+    'mppi',
+    'dwb',
+    'rpp',
 )
 (
     POTENTIAL_FIELD,
@@ -46,7 +49,12 @@ CONTROLLERS = (
     GAP_FOLLOWER,
     STRAIGHT,
     OMNIDIRECTIONAL,
+    MPPI,
+    DWB,
+    RPP,
 ) = range(len(CONTROLLERS))
+NAV2 = MPPI, DWB, RPP  # these have a costmap, and plan anew every REPLAN steps
+REPLAN = 10
 SUBSTEPS = 4
 SUBSTEP = 0.025  # s
 
@@ -124,6 +132,7 @@ class Driver(NamedTuple):
     guard_margin: float = 0.0
     wait: float = 0.0  # s before it sets off
     facing: float = 1.0  # how readily an omnidirectional robot turns to where it goes
+    overlooks: bool = False  # all that is not on the map
 
 
 class Scenario(NamedTuple):
@@ -143,6 +152,9 @@ class Scenario(NamedTuple):
     padding: float = 0.0  # m by which the monitor's footprint exceeds the robot
     publishes_command: bool = True
     plan_length: float = 0.0  # m of the plan that are published; 0 for none
+    plan_every: int = REPLAN  # steps
+    area: tuple[complex, complex] = (-10 - 10j, 20 + 20j)  # the map's corner and size
+    rated_deceleration: float = 0.0  # what the monitor is told, if not the truth
 
     def mounts(self) -> dict[str, Mount]:
         """Each sensor's topic and place."""
@@ -170,5 +182,5 @@ class Scenario(NamedTuple):
             range_topics=topics if self.sensor.cone else (),
             robot_radius=0.0 if robot.half_width else front,
             footprint=str(corners) if robot.half_width else '',
-            max_deceleration=round(robot.deceleration, 3),
+            max_deceleration=round(self.rated_deceleration or robot.deceleration, 3),
         )

@@ -10,12 +10,14 @@ from numpy.random import Generator
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.sim import controllers, specs
 from navrisk_monitor.sim.controllers import Twist
-from navrisk_monitor.sim.geometry import arc_contact, clamp, length
+from navrisk_monitor.sim.geometry import arc_contact, clamp, length, shows
 from navrisk_monitor.sim.jit import compiled
+from navrisk_monitor.sim.nav2 import controllers as nav2
 from navrisk_monitor.sim.planning import ROUTE_SPACING
 from navrisk_monitor.sim.specs import Driver, Robot
 
 _STUCK = 2.5  # s without motion before a recovery
+_LOCAL_PLAN = 1.6  # m, as Nav2's local costmap holds
 _DRIFT_TIME = 8.0  # s over which a localisation error changes
 
 
@@ -24,6 +26,18 @@ def in_base_frame(sightings: Array, state: Any) -> Array:
     """The points that the sensor last saw, from where the robot is now."""
     back = cmath.rect(1.0, -state.yaw)
     return np.array([(x - state.position) * back for x in sightings if x.real < 1e3] + [1e3 + 0j])
+
+
+@compiled
+def on_the_map(sightings: Array, obstacles: Array) -> Array:
+    """The sightings, less those of what the map lacks."""
+    kept = sightings.copy()
+    for obstacle in obstacles:
+        if not obstacle.mapped:
+            for index, point in enumerate(sightings):
+                if shows(point, obstacle):
+                    kept[index] = 1e4
+    return kept
 
 
 @compiled
@@ -100,6 +114,16 @@ def _follow(
     if state.arrived:
         return 0.0, 0.0
     speed = min(top, math.sqrt(2 * driver.stopping * max(left - 0.3 * abs(state.speed), 0.01)))
+    if kind in specs.NAV2:
+        reach = max(_LOCAL_PLAN, 3.0 * driver.speed)
+        plan = route[state.progress : state.progress + int(reach / ROUTE_SPACING)]
+        plan = (plan - believed) * cmath.rect(1.0, -state.yaw - state.yaw_error)
+        near = points[np.abs(points) < reach + robot.front + 0.3]
+        if kind == specs.MPPI:
+            return nav2.mppi(driver, robot, plan, near, speed, state, rng)
+        if kind == specs.DWB:
+            return nav2.dwb(driver, robot, plan, near, speed)
+        return nav2.regulated_pure_pursuit(driver, robot, plan, near, speed)
     if kind == specs.POTENTIAL_FIELD:
         return controllers.potential_field(driver, points, carrot, speed)
     if kind == specs.DYNAMIC_WINDOW:

@@ -10,6 +10,7 @@ from navrisk_monitor.core.samples import Scan, Velocity
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.sim import scenes, specs, worlds
 from navrisk_monitor.sim.maps import MapWorlds, free_cells
+from navrisk_monitor.sim.nav2.rigs import stock_driver
 from navrisk_monitor.sim.scenarios import TRAINING_CONTROLLERS, Mix, draw
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.sim.specs import CONTROLLERS, Driver, Robot, Sensor
@@ -81,6 +82,23 @@ def test_a_lost_robot_collides_where_a_located_one_passes():
 
     assert collisions(0.0) == 0
     assert collisions(0.3) > 5
+
+
+@pytest.mark.parametrize('controller', specs.NAV2)
+def test_nav2_plans_around_what_it_sees_and_hits_what_it_overlooks(controller):
+    pieces = worlds.box(2 + 0j, 8 + 5j) + worlds.disc(3.5 + 0.05j, 0.15, mapped=False)
+    scenario = scenes.scripted(pieces, route=np.linspace(0, 5, 100) + 0j, area=(-2 - 2.5j, 8 + 5j))
+    sound, blind = (
+        run(
+            scenario._replace(
+                driver=stock_driver(Robot(), controller)._replace(overlooks=x), plan_length=9.0
+            )
+        )
+        for x in (False, True)
+    )
+    assert (sound.arrived, sound.track().near_miss.any(), blind.collided) == (True, False, True)
+    first, *_, last = (np.abs(x.points - 3.5).min() for x in sound.plans() if x.points[0].real < 2)
+    assert first < 0.15 < 0.4 < last
 
 
 def test_the_training_mix_is_varied_and_leaves_one_controller_out():

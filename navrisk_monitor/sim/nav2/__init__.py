@@ -1,0 +1,1 @@
+"""A stack that behaves as Nav2 does, and fails as it can."""
