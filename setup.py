@@ -5,7 +5,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = 'navrisk_monitor'
-TRAIN = ['contourpy', 'matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7', 'skl2onnx']
+TRAIN = ['contourpy', 'matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7']
 
 setup(
     name=NAME,
@@ -29,6 +29,7 @@ setup(
         'joblib>=0.17',
         'lz4',
         'numpy>=1.21',
+        'onnx',
         'onnxruntime',
         'pyyaml',
         'rosbags>=0.11.6,<0.12',
@@ -36,7 +37,7 @@ setup(
     ],
     extras_require={
         'train': TRAIN,
-        'benchmark': [*TRAIN, 'ir-sim>=2.12,<2.13'],
+        'benchmark': TRAIN,
         'studies': [
             *TRAIN,
             'xgboost-cpu; platform_system == "Linux"',

@@ -37,11 +37,11 @@ class Scored(NamedTuple):
 
 def score(folder: Path, model: str, bag: dict[str, Any]) -> Scored | None:
     """None for a bag that is refused."""
-    rows = []
+    rows, rivals = [], rules.Rules()
 
     def watch(assessment: Assessment) -> None:
         verdict, scene = assessment.verdict, assessment.scene
-        arcs = rules.all_scores(scene)[ARCS] if scene else [-np.inf] * len(ARCS)
+        arcs = rivals.scores(scene)[ARCS]
         rows.append((verdict.time, verdict.uncertainty, *arcs))
 
     parameters = {'robot_radius': bag['robot_radius'], 'model': model}

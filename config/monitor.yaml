@@ -54,10 +54,8 @@
     warn_threshold: 0.0
     # The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.
     error_threshold: 0.0
-    # Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.
-    head_on_time: 1.75
-    # Seconds before they meet from which a mover on a collision course is a WARN. 0 for never.
-    mover_time: 1.35
+    # Seconds before they meet from which a mover's steady course is a WARN. 0 for never.
+    mover_time: 1.5
     # Closing in to less than this many m, at any speed, is a WARN. 0 for never.
     least_clearance: 0.025
     # How far in m from its plan the robot may be heading before that is a WARN. 0 for never.

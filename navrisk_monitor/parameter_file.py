@@ -53,7 +53,15 @@ class ParameterFile:
             )
         foreign = self.foreign_names()
         own = {name: x for name, x in self._merged(namespace).items() if name not in foreign}
-        return self.costmap_size() | without_ros_parameters(own)
+        return self.with_its_model(self.costmap_size() | without_ros_parameters(own))
+
+    def with_its_model(self, values: dict[str, Any]) -> dict[str, Any]:
+        """A model that is not where `values` say may have been copied along with this file."""
+        model = Path(str(values.get('model') or '')).expanduser()
+        beside = self.path.absolute().with_name(model.name or '.onnx')
+        return (
+            values | {'model': str(beside)} if beside.is_file() and not model.exists() else values
+        )
 
     def names_the_monitor(self, namespace: str | None) -> bool:
         """Whether a section applies to it there."""

@@ -25,7 +25,7 @@ def crash(tmp_path_factory):
 
 def test_a_model_of_format_1_forecasts_as_it_did(crash):
     bag, contact = crash
-    verdicts = replay(bag, robot_radius=0.22, model=str(RELEASED / 'format_1.onnx'), head_on_time=0)
+    verdicts = replay(bag, robot_radius=0.22, model=str(RELEASED / 'format_1.onnx'))
     chances = [x.collision for x in verdicts if x.time > 0.3][::10]
     assert chances == pytest.approx(CHANCES, abs=0.02)
     assert {x.level for x in verdicts if 0.3 < x.time < contact - 3} == {Level.OK}

@@ -7,6 +7,7 @@ import numpy as np
 from navrisk_monitor.benchmark.trial import (
     BLIND,
     FIRST_RULE,
+    MODEL_ALONE,
     MONITOR,
     UNCERTAINTY,
     WITHOUT_INTENT,
@@ -73,8 +74,24 @@ def compare(calibration: Runs, test: Runs, ablated: bool, recall: float = 0.8) -
             for name in (best, 'monitor')
         },
         'at_default_thresholds': _report(test, Tuned(MONITOR, WARN_RISK)),
+        'at_equal_recall': {
+            'defaults': _beside_a_rule(calibration, test, Tuned(MONITOR, WARN_RISK)),
+            'without_its_checks': _beside_a_rule(calibration, test, Tuned(MODEL_ALONE, WARN_RISK)),
+        },
         'unsure_share': round(float(np.mean(known >= UNSURE)), 4),
         'curves': {name: _curve(calibration, test, name, x) for name, x in tuned.items()},
+    }
+
+
+def _beside_a_rule(calibration: Runs, test: Runs, own: Tuned) -> dict[str, Any]:
+    """The rule is chosen on the calibration split, and set to warn of as many on the test split."""
+    recall = test.recall(*own)
+    column = best_setting(calibration, RULES, recall).contender
+    rule = Tuned(column, test.threshold_for_recall(column, recall))
+    return {
+        'monitor': _report(test, own),
+        'rule': _report(test, rule),
+        'false_alarm_ratio': ratio(_false_alarms(test, own)[0], _false_alarms(test, rule)[0]),
     }
 
 

@@ -3,8 +3,9 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,22 +22,21 @@ from navrisk_monitor.scoring.track import Track
 from navrisk_monitor.sim.hindsight import IN_VIEW
 from navrisk_monitor.sim.maps import MapWorlds
 from navrisk_monitor.sim.sampling import sampled
-from navrisk_monitor.sim.scenarios import Mix
+from navrisk_monitor.sim.scenarios import PLAIN, Mix
 
 Trials = list[tuple[Track, Array]]
 
 TITLES = {
-    'a': 'training mix',
+    'a': 'mixed robots',
     'b': 'unseen controller',
     'c': 'unseen maps',
     'd': 'sonar only',
     'e': 'degraded sensing',
-    'f': 'IR-SIM',
     'g': 'movers',
 }
 RECALLS = dict.fromkeys(TITLES, 0.8) | {'g': 0.9}  # to which the contenders are tuned
 SIZES = {'calibration': (200, 1.0), 'test': (300, 2.0)}  # collisions, and hours of safe time
-FIRST_SEED = 2_010_000_000  # above any that training draws
+FIRST_SEED = 2_020_000_000  # above any that training draws
 _SEEDS_A_SPLIT = 100_000
 _CHUNK = 20
 
@@ -47,19 +47,18 @@ class Suite(NamedTuple):
     name: str
     model: Model
     maps: Sequence[Path] = ()
-    cache: Path = Path()
     scale: float = 1.0
 
     def mix(self) -> Mix:
         """What our simulator draws for it."""
-        mixes = {
-            'b': Mix(controllers={'gap_follower': 1.0}),
-            'c': Mix(worlds=tuple((MapWorlds(path).draw, 1.0) for path in self.maps)),
-            'd': Mix(sonar=1.0),
-            'e': Mix(sonar=0.0, degraded=1.0),
-            'g': Mix(sonar=0.0, encounters=1.0),
+        changes: dict[str, dict[str, Any]] = {
+            'b': {'controllers': {'gap_follower': 1.0}},
+            'c': {'worlds': tuple((MapWorlds(path).draw, 1.0) for path in self.maps)},
+            'd': {'sonar': 1.0},
+            'e': {'sonar': 0.0, 'degraded': 1.0},
+            'g': {'sonar': 0.0, 'encounters': 1.0},
         }
-        return mixes.get(self.name, Mix())
+        return replace(PLAIN, **changes.get(self.name, {}))
 
     def runs(self, split: str, workers: Workers) -> Runs:
         """The scores on 'calibration' or 'test' episodes.
@@ -69,7 +68,6 @@ class Suite(NamedTuple):
         collisions, hours = (size * self.scale for size in SIZES[split])
         place = 2 * list(TITLES).index(self.name) + list(SIZES).index(split)
         first = FIRST_SEED + place * _SEEDS_A_SPLIT
-        chunk = 1 if self.name == 'f' else _CHUNK
         trials: Trials = []
         drawn = 0
         while True:
@@ -85,11 +83,11 @@ class Suite(NamedTuple):
                 )
             share = safe / hours if whole else collided / collisions
             wanted = min(drawn * (1 / max(share, 0.2) - 1), _SEEDS_A_SPLIT - drawn)
-            starts = range(drawn, drawn + max(math.ceil(wanted), 2 * chunk), chunk)
-            chunks = [range(first + start, first + start + chunk) for start in starts]
+            starts = range(drawn, drawn + max(math.ceil(wanted), 2 * _CHUNK), _CHUNK)
+            chunks = [range(first + start, first + start + _CHUNK) for start in starts]
             work = functools.partial(self._trials, whole)
             trials += [x for batch in workers.map(work, chunks, split) for x in batch]
-            drawn += chunk * len(chunks)
+            drawn += _CHUNK * len(chunks)
 
     def _trials(self, whole: bool, seeds: Sequence[int]) -> Trials:
         ablate = self.name == 'a'
@@ -98,12 +96,6 @@ class Suite(NamedTuple):
     def _episodes(
         self, whole: bool, seeds: Sequence[int]
     ) -> Iterator[tuple[Parameters, list[Sample], Track]]:
-        if self.name == 'f':
-            from navrisk_monitor.benchmark.irsim_episodes import episodes
-
-            for seed in seeds:
-                yield from episodes(seed, whole, self.cache)
-            return
         for episode, start in sampled(self.mix(), int(whole), seeds, max(LEADS)):
             track = episode.track() if start is None else episode.track().unsafe()
             if self.name == 'g' and episode.mover_in_view < IN_VIEW:

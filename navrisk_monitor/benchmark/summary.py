@@ -10,13 +10,37 @@ from navrisk_monitor.scoring.rules import RULES
 from navrisk_monitor.tables import markdown, with_interval
 
 _COLOURS = dict(
-    zip(RULES, ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red', 'tab:purple'), strict=True)
+    zip(
+        RULES,
+        ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red', 'tab:purple', 'tab:green'),
+        strict=True,
+    )
 )
 _DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
 
 
 def table(results: Mapping[str, Any]) -> str:
-    """The monitor and the best rule of each suite, both tuned to one share warned at 1 s."""
+    """The monitor beside the best rule of each suite: as it ships, and tuned."""
+    return f'At the default thresholds:\n\n{_shipped(results)}\n\nTuned:\n\n{_tuned(results)}'
+
+
+def _shipped(results: Mapping[str, Any]) -> str:
+    rows = []
+    for name, suite in results.items():
+        whole, alone = (suite['at_equal_recall'][x] for x in ('defaults', 'without_its_checks'))
+        rows.append(
+            [
+                f'{name}. {TITLES[name]}',
+                f'{whole["monitor"]["warned"]["1"][0]:.0%}',
+                *(f'{whole[x]["false_alarms_per_hour"][0]:.0f}' for x in ('monitor', 'rule')),
+                *(with_interval(x['false_alarm_ratio'], '.2f') for x in (whole, alone)),
+            ]
+        )
+    header = 'suite', 'warned at 1 s', 'false alarms an hour', 'of a rule that warns of as many'
+    return markdown((*header, 'ratio', 'ratio without the checks'), rows)
+
+
+def _tuned(results: Mapping[str, Any]) -> str:
     rows = []
     for name, suite in results.items():
         size = f'{suite["collisions"]}, {suite["safe_hours"]:.1f} h'

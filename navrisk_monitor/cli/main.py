@@ -16,15 +16,14 @@ VERBS = {
     'replay': 'run the monitor over bags, and score its alarms',
     'inspect': 'make a parameter file from a bag',
     'simulate': 'make seeded episodes, and write them as bags',
-    'calibrate': "set the thresholds to a false-alarm budget on your robot's bags",
+    'calibrate': 'fit the monitor to your robot, from its ordinary driving',
     'train': 'make a model from simulated episodes, and from your bags',
     'benchmark': 'score a model beside the geometric rules',
     'certify': "prove which of a model's decisions hold under sensor error",
     'study': "reproduce one of the three papers' experiments",
 }
 EXTRAS = {
-    'train': ('numba', 'sklearn', 'skl2onnx', 'onnx', 'scipy', 'matplotlib', 'PIL', 'contourpy'),
-    'benchmark': ('irsim', 'shapely'),
+    'train': ('numba', 'sklearn', 'scipy', 'matplotlib', 'PIL', 'contourpy'),
     'studies': ('xgboost',),
     'dask': ('distributed',),
 }
@@ -56,6 +55,10 @@ def _run(verb: str, words: list[str]) -> int:
         return int(module.run(parser.parse_args(words)))
     except ModuleNotFoundError as error:
         package = (error.name or '').partition('.')[0]
+        if package == 'onnx':  # which an install by colcon lacks
+            raise NavriskError(
+                'onnx is not installed. In the checkout, run: pip install .'
+            ) from None
         for extra, packages in EXTRAS.items():
             if package in packages:
                 extra = 'studies' if (verb, extra) == ('study', 'train') else extra

@@ -14,7 +14,6 @@ from navrisk_monitor.parameter_file import (
     read_parameter_file,
     without_ros_parameters,
 )
-from navrisk_monitor.scoring.thresholds import BUDGET
 
 HIGHEST_BUDGET = 1000  # false alarms an hour
 
@@ -50,12 +49,12 @@ def given_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
     return values
 
 
-def add_budget_option(parser: argparse.ArgumentParser) -> None:
+def add_budget_option(parser: argparse.ArgumentParser, default: float) -> None:
     """--budget."""
     parser.add_argument(
         '--budget',
         type=number(0.01, HIGHEST_BUDGET),
-        default=BUDGET,
+        default=default,
         metavar='N',
         help='false alarms an hour of safe driving (default: %(default)g)',
     )

@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar='PERCENT',
         help='further copies of the episodes, with noise on their ranges',
     )
-    options.add_budget_option(parser)
+    options.add_budget_option(parser, usual.budget)
     options.add_parameter_options(parser)
     add('--maps', type=Path, nargs='+', default=[], metavar='YAML', help='your map_server maps')
     add('--bags', type=Path, nargs='+', default=[], metavar='BAG', help='your recordings')

@@ -32,12 +32,10 @@ class Monitor:
 
     def configure(self, parameters: Parameters) -> None:
         """Take new values of the parameters that may change at run time."""
-        own = self.model.metadata
         self.parameters = parameters
         self._surroundings.configure(parameters)
-        self.thresholds = Thresholds(
-            parameters.warn_threshold or own.warn_threshold,
-            parameters.error_threshold or own.error_threshold,
+        self.thresholds = Thresholds.of(
+            self.model.metadata, parameters.warn_threshold, parameters.error_threshold
         )
 
     @property

@@ -129,16 +129,10 @@ class Parameters:
         (0.0, 0.99),
         True,
     )
-    head_on_time: float = _define(
-        1.75,
-        'Seconds before a contact from which a steady, head-on course is a WARN. 0 for never.',
-        (0.0, 4.0),
-        True,
-    )
     mover_time: float = _define(
-        1.35,
-        'Seconds before they meet from which a mover on a collision course is a WARN. 0 for never.',
-        (0.0, 4.0),
+        1.25,
+        "Seconds before they meet from which a mover's steady course is a WARN. 0 for never.",
+        (0.0, 2.5),
         True,
     )
     least_clearance: float = _define(

@@ -31,6 +31,7 @@ def declare(node: Node, files: list[str]) -> Parameters:
     for file in (ParameterFile(Path(path)) for path in reversed(files)):
         foreign = file.foreign_names()
         given = file.costmap_size() | {name: x for name, x in given.items() if name not in foreign}
+        given = file.with_its_model(given)
     parameters = Parameters().updated(without_ros_parameters(given))
     for definition in fields(parameters):
         value = getattr(parameters, definition.name)

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.samples import Array
-
-Layer = tuple[Array, Array]  # weights as [input, output], and biases
+from navrisk_monitor.networks import Layer
 
 _CHUNK = 128  # boxes at a time
 
@@ -22,14 +21,6 @@ class _Relaxation(NamedTuple):
     lower: Array
     upper: Array
     offset: Array
-
-
-def forward(layers: Sequence[Layer], inputs: Array) -> Array:
-    """The last layer's values. Every layer before it ends in a ReLU."""
-    for weights, biases in layers[:-1]:
-        inputs = np.maximum(inputs @ weights + biases, 0.0)
-    outputs: Array = inputs @ layers[-1][0] + layers[-1][1]
-    return outputs
 
 
 def output_bounds(layers: Sequence[Layer], low: Array, high: Array) -> tuple[Array, Array]:

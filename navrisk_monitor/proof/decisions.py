@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import onnx
-from scipy.special import expit
 
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.features import as_row
@@ -13,8 +11,8 @@ from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.core.verdict import Level
-from navrisk_monitor.errors import ModelError
-from navrisk_monitor.proof.bounds import Layer, forward, output_bounds
+from navrisk_monitor.networks import Layer, chance, forward, layers_of
+from navrisk_monitor.proof.bounds import output_bounds
 from navrisk_monitor.training.sensor_error import moved, within
 
 LEVELS = (Level.OK, Level.WARN, Level.ERROR)
@@ -81,24 +79,11 @@ class TwinnedMonitor(Monitor):
 
     def _level(self, log_odds: Array) -> Array:
         """It never falls as either value rises, so the ends of their bounds decide."""
-        levels: Array = self.thresholds.level(expit(log_odds[..., 0]), expit(log_odds[..., 1]))
+        levels: Array = self.thresholds.level(chance(log_odds[..., 0]), chance(log_odds[..., 1]))
         return levels
 
 
 def deciding_layers(model: Model) -> list[Layer]:
     """The model's network, with the log-odds of SCORE and of IMMINENCE as its outputs."""
-    graph = onnx.load_from_string(model.content).graph
-    values = {x.name: onnx.numpy_helper.to_array(x).astype(float) for x in graph.initializer}
-    weights, biases = (
-        [values[x.input[1]] for x in graph.node if x.op_type == kind and x.input[1] in values]
-        for kind in ('MatMul', 'Add')
-    )
-    layers = [(x, y.ravel()) for x, y in zip(weights, biases, strict=False)]
-    probes = np.random.default_rng(0).normal(0, 0.1, (50, len(model.columns))).astype(np.float32)
-    try:
-        same = np.allclose(expit(forward(layers, probes)), model.run(probes), atol=1e-4)
-    except (ValueError, IndexError):
-        same = False
-    if not same:
-        raise ModelError(f'{model.path} is no plain ReLU network. Remake it: navrisk train')
-    return [*layers[:-1], (weights[-1][:, [SCORE, IMMINENCE]], layers[-1][1][[SCORE, IMMINENCE]])]
+    *inner, (weights, biases) = layers_of(model)
+    return [*inner, (weights[:, [SCORE, IMMINENCE]], biases[[SCORE, IMMINENCE]])]

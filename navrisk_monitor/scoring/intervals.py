@@ -1,5 +1,6 @@
-"""Bootstrap intervals, by episode."""
+"""95% intervals: for counts, and by a bootstrap over episodes."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,30 @@ import numpy as np
 from navrisk_monitor.core.samples import Array
 
 _DRAWS = 1000
+_Z = 1.96
+
+
+def count_limits(count: int) -> tuple[float, float]:
+    """The interval of a Poisson count's mean, by Byar's formula."""
+
+    def limit(events: int, side: float) -> float:
+        return events * (1 - 1 / (9 * events) + side * _Z / (3 * math.sqrt(events))) ** 3
+
+    return limit(count, -1.0) if count else 0.0, limit(count + 1, 1.0)
+
+
+def rate(count: int, amount: float) -> list[float | None]:
+    """Events for each unit of `amount`, as [value, low, high]."""
+    return [x / amount if amount else None for x in (count, *count_limits(count))]
+
+
+def share(count: int, total: int) -> list[float | None]:
+    """As [value, low, high], by Wilson's formula."""
+    if not total:
+        return [None] * 3
+    middle, weight = count + _Z**2 / 2, total + _Z**2
+    half = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4)
+    return [count / total, max(middle - half, 0.0) / weight, (middle + half) / weight]
 
 
 def estimate(counts: Array, figure: Callable[..., Array], seed: int = 0) -> list[float | None]:

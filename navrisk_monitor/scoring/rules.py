@@ -2,6 +2,8 @@
 
 A rule's settings are a margin about the footprint and how many points must agree. `tracker` is
 the commanded arc against things that keep the velocity that the monitor's own tracker gives them.
+`plan` is the time until the plan comes within the margin of a point, once it has done so for a
+while; where there is no plan, it is `tracker`.
 """
 
 from collections.abc import Sequence
@@ -9,14 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.blockage import PlanWatch
 from navrisk_monitor.core.forecast.outlook import Outlook
 from navrisk_monitor.core.geometry.rollouts import COMMANDED, arcs, time_to_contact
 from navrisk_monitor.core.samples import NO_POINTS, Array, Velocity, is_driving
 from navrisk_monitor.core.scene import Scene
 
-RULES = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded', 'tracker')
+_ON_POINTS = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded', 'tracker')
+RULES = (*_ON_POINTS, 'plan')
 MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12, 0.18, 0.26)  # m
 POINT_COUNTS = (1, 2, 4, 6)
+PLAN_DEPTHS = (0.06, 0.03, 0.0, -0.1, -0.2, -0.4, -0.6, -0.8)  # as a PlanWatch takes them
+PLAN_DURATIONS = (0.0, 0.3, 0.6, 1.0, 1.5)  # s
+_NEVER = 60.0  # s
 # Collision Monitor's approach steps by 0.1 s.
 _TIMES = np.concatenate([np.arange(0.0, 3.0, 0.1), np.arange(3.0, 5.01, 0.2)])
 _MARGINS = np.array(MARGINS, np.float32)[:, None]
@@ -28,17 +35,40 @@ class Setting(NamedTuple):
 
     rule: str
     margin: float
-    points: int
+    points: int = 1
+    duration: float = 0.0
 
 
-SETTINGS = tuple(Setting(r, m, n) for r in RULES for m in MARGINS for n in POINT_COUNTS)
+SETTINGS = (
+    *(Setting(r, m, n) for r in _ON_POINTS for m in MARGINS for n in POINT_COUNTS),
+    *(Setting('plan', m, duration=t) for m in PLAN_DEPTHS for t in PLAN_DURATIONS),
+)
+_TRACKER = SETTINGS.index(Setting('tracker', 0.0))
 # Common settings, for recordings too short to tune on: 0.1 m, and Collision Monitor's 1.2 s.
 USUAL_LEAST_RANGE = 0.1  # m
 USUAL_LOOK_AHEAD = 1.2  # s
+USUAL_DURATION = 1.0  # s for which the plan has cut into something; Nav2 replans that often
 
 
-def all_scores(scene: Scene) -> Array:
-    """The score of each of SETTINGS: minus a clearance in m, or minus a time to contact in s."""
+class Rules:
+    """Show it one robot's scenes in their order."""
+
+    def __init__(self) -> None:
+        self._plan = PlanWatch(PLAN_DEPTHS)
+
+    def scores(self, scene: Scene | None) -> Array:
+        """For each of SETTINGS: minus a clearance in m, or minus a time to contact in s."""
+        if scene is None:
+            return np.full(len(SETTINGS), -np.inf, np.float32)
+        on_points, (times, durations, _) = _on_points(scene), self._plan.update(scene)
+        lasted = np.array(durations)[:, None] >= np.array(PLAN_DURATIONS) - 1e-6
+        planned = np.where(lasted, np.array(times)[:, None], _NEVER).ravel()
+        if scene.plan is None:
+            planned[:] = on_points[_TRACKER]
+        return -np.append(on_points, planned).clip(max=_NEVER).astype(np.float32)
+
+
+def _on_points(scene: Scene) -> Array:
     reach = 5.0 * max(abs(scene.velocity.linear), abs((scene.command or scene.velocity).linear))
     standing = scene.standing()
     near = standing[np.abs(standing) < reach + scene.footprint.radius + 1.0]
@@ -52,8 +82,7 @@ def all_scores(scene: Scene) -> Array:
     if scene.tracks:
         tracked = arc_times(scene, scene.command or scene.velocity, points, scene.velocities())
     per_point = [np.sort(values, axis=1)[:, _RANKS] for values in (gaps, gaps.clip(0) / closing)]
-    scores: Array = -np.stack([*per_point, measured, commanded, tracked]).clip(max=60.0).ravel()
-    return scores.astype(np.float32)
+    return np.stack([*per_point, measured, commanded, tracked]).ravel()
 
 
 def usual_alarms(outlook: Outlook) -> Sequence[bool]:
@@ -70,11 +99,13 @@ def usual_alarms(outlook: Outlook) -> Sequence[bool]:
         paths = rolled.positions[: COMMANDED + 1].ravel(), rolled.yaws[: COMMANDED + 1].ravel()
         sweep = scene.footprint.sweep(*paths, points[-len(rolled.velocities) :, None])
         still = np.minimum(still, sweep.min(0).reshape(still.shape))
+    tracked = outlook.commanded_time_to_contact < USUAL_LOOK_AHEAD
     return (
         bool(outlook.clearances[0, 0] < USUAL_LEAST_RANGE),
         bool((within < USUAL_LOOK_AHEAD * closing).any()),
         *(time_to_contact(x, times) < USUAL_LOOK_AHEAD for x in still.tolist()),
-        outlook.commanded_time_to_contact < USUAL_LOOK_AHEAD,
+        tracked,
+        tracked if scene.plan is None else max(outlook.blockage.durations[1:]) > USUAL_DURATION,
     )
 
 
@@ -101,7 +132,7 @@ def arc_times(
     gap, gap_before = (np.take_along_axis(gaps, i[..., None], 2)[..., 0] for i in (first, before))
     share = gap_before.clip(0) / np.maximum(gap_before - gap, 1e-6)
     times: Array = _TIMES[before] + share * (_TIMES[first] - _TIMES[before])
-    return np.where(inside.any(2), times, 60.0)
+    return np.where(inside.any(2), times, _NEVER)
 
 
 def _closing_speeds(points: Array, velocity: Velocity) -> Array:

@@ -21,21 +21,24 @@ class Runs(NamedTuple):
     safe: Array
     collisions: Array  # their steps
     episodes: Array  # each step's episode
+    driving: Array
 
     @classmethod
     def of(cls, episodes: Iterable[tuple[Track, Array]]) -> 'Runs':
         """From each episode's track and its scores as [step, contender]."""
-        scores, safe, collisions, owners = [], [], [], []
+        scores, safe, collisions, owners, driving = [], [], [], [], []
         for index, (track, values) in enumerate(episodes):
             scores += [np.full((_GAP, values.shape[1]), -np.inf, np.float32), values]
             safe += [np.zeros(_GAP, bool), track.safe()]
             collisions += [np.zeros(_GAP, bool), track.collision]
+            driving += [np.zeros(_GAP, bool), track.driving]
             owners.append(np.full(_GAP + len(values), index))
         return cls(
             np.ascontiguousarray(np.concatenate(scores, dtype=np.float32).T),
             np.concatenate(safe),
             onsets(np.concatenate(collisions)),
             np.concatenate(owners),
+            np.concatenate(driving),
         )
 
     @property
@@ -50,20 +53,26 @@ class Runs(NamedTuple):
         )
         return scores
 
+    def warned(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> int:
+        """How many collisions are."""
+        return int(np.count_nonzero(self.before_collisions(contender, lead) >= threshold))
+
     def recall(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> float:
         """The share of collisions warned."""
-        warned = np.count_nonzero(self.before_collisions(contender, lead) >= threshold)
-        return int(warned) / max(len(self.collisions), 1)
+        return self.warned(contender, threshold, lead) / max(len(self.collisions), 1)
 
     def alarm(self, contender: int, threshold: float) -> Array:
         """The steps that count as an alarm in safe time."""
         false: Array = ~(self.scores[contender] < threshold) & self.safe
         return false
 
+    def false_alarms(self, contender: int, threshold: float) -> int:
+        """How many there are."""
+        return len(alarm_units(self.alarm(contender, threshold), self.safe))
+
     def false_alarm_rate(self, contender: int, threshold: float) -> float:
         """False alarms an hour."""
-        count = len(alarm_units(self.alarm(contender, threshold), self.safe))
-        return count / max(self.safe_hours, 1e-9)
+        return self.false_alarms(contender, threshold) / max(self.safe_hours, 1e-9)
 
     def threshold_for_recall(self, contender: int, recall: float) -> float:
         """The highest threshold that warns of this share of collisions at the headline lead."""

@@ -12,11 +12,10 @@ from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import held, on_grid
 
-BUDGET = 50.0  # false alarms an hour of safe driving
 ERROR_SHARE = 0.125  # of the budget
 ALARM, ERROR = range(2)  # the columns of a Trace
-_LOWEST, _HIGHEST = 0.01, 0.98
-_LEAST_IMMINENCE = 0.25  # a collision that is less likely is not called imminent
+_LOWEST, HIGHEST = 0.01, 0.98
+LEAST_IMMINENCE = 0.25  # a collision that is less likely is not called imminent
 
 
 class Trace:
@@ -46,7 +45,7 @@ def with_errors(runs: Runs, error: float) -> Runs:
 
 def of_the_checks(runs: Runs) -> float:
     """The false alarms an hour that no threshold removes."""
-    return runs.false_alarm_rate(ALARM, _HIGHEST)
+    return runs.false_alarm_rate(ALARM, HIGHEST)
 
 
 def for_budget(runs: Runs, budget: float) -> Thresholds:
@@ -60,7 +59,7 @@ def for_budget(runs: Runs, budget: float) -> Thresholds:
             'highest, as the checks heed none. Raise --budget, or check '
             'the footprint, max_deceleration and reaction_time.'
         )
-    warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), _HIGHEST)
+    warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), HIGHEST)
     return Thresholds(math.ceil(warn * 1e4) / 1e4, error)
 
 
@@ -68,5 +67,5 @@ def error_for_budget(runs: Runs, budget: float) -> float:
     """The lowest threshold that keeps to ERROR_SHARE of it."""
     # The braking check's own ERRORs come on top, as no threshold could remove them.
     allowed = ERROR_SHARE * budget + runs.false_alarm_rate(ERROR, ALWAYS)
-    error = min(max(runs.threshold_for_budget(ERROR, allowed), _LEAST_IMMINENCE), _HIGHEST)
+    error = min(max(runs.threshold_for_budget(ERROR, allowed), LEAST_IMMINENCE), HIGHEST)
     return math.ceil(error * 1e4) / 1e4

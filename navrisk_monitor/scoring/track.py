@@ -31,6 +31,16 @@ class Track(NamedTuple):
         """The same failures with no safe time, for an episode that was picked for its outcome."""
         return self._replace(driving=np.zeros_like(self.driving))
 
+    def between(self, start: float, end: float) -> 'Track':
+        """With no driving and no collision outside these times."""
+        times = np.arange(len(self.driving)) * STEP
+        within = (times >= start) & (times < end)
+        return self._replace(
+            driving=self.driving & within,
+            collision=self.collision & within,
+            near_miss=self.near_miss | (self.collision & ~within),
+        )
+
     def safe(self) -> Array:
         """Driving, with no failure in the next 5 s or the last 2 s."""
         safe: Array = self.driving & ~around(self.failures(), HORIZON, AFTERMATH)

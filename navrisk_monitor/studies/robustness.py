@@ -12,9 +12,10 @@ from sklearn.neural_network import MLPClassifier
 
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.networks import Layer, forward
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.plots import figure
-from navrisk_monitor.proof.bounds import Layer, forward, keeps_class
+from navrisk_monitor.proof.bounds import keeps_class
 from navrisk_monitor.studies.scitos import SENSORS, Scitos
 from navrisk_monitor.tables import markdown
 from navrisk_monitor.training.sensor_error import within

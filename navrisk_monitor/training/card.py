@@ -7,9 +7,10 @@ import numpy as np
 from navrisk_monitor.core.forecast.model import Metadata
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
+from navrisk_monitor.scoring import intervals
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
-from navrisk_monitor.tables import markdown
+from navrisk_monitor.tables import markdown, with_interval
 
 HEADING = '# Model card: '
 
@@ -18,13 +19,15 @@ def figures(test: Runs, risk: int) -> dict[str, Any]:
     """As a model's metadata holds them. `risk` is the column that has the monitor's."""
     result: dict[str, Any] = {
         'collisions': len(test.collisions),
-        'safe_hours': round(test.safe_hours, 2),
+        'safe_hours': round(test.safe_hours, 4),
     }
     for name, level in (('alarm', (risk, WARN_RISK)), ('error', (risk, ERROR_RISK))):
         seconds = np.count_nonzero(test.alarm(*level)) * STEP
         result[name] = {
             'warned': [round(test.recall(*level, lead), 3) for lead in LEADS],
             'false_alarms_per_hour': round(test.false_alarm_rate(*level), 1),
+            'collisions_warned': [test.warned(*level, lead) for lead in LEADS],
+            'false_alarms': test.false_alarms(*level),
             'safe_share': round(seconds / 3600 / max(test.safe_hours, 1e-9), 4),
         }
     return result
@@ -33,28 +36,32 @@ def figures(test: Runs, risk: int) -> dict[str, Any]:
 def table(metadata: Metadata) -> str:
     """The whole monitor on the test episodes."""
     test = metadata.training['test']
-    levels = (
-        ('WARN or ERROR', metadata.warn_threshold, test['alarm']),
-        ('ERROR', metadata.error_threshold, test['error']),
-    )
-    rows = [
-        (
-            name,
-            threshold,
-            ', '.join(f'{share:.0%}' for share in x['warned']),
-            f'{x["false_alarms_per_hour"]:.0f}',
-            f'{x["safe_share"]:.2%}',
-        )
-        for name, threshold, x in levels
-    ]
-    leads = f'warned at {", ".join(f"{lead:g}" for lead in LEADS)} s'
-    return markdown(('level', 'threshold', leads, 'false alarms an hour', 'of safe time'), rows)
+    hours, collisions = test['safe_hours'], test['collisions']
+
+    def cells(threshold: float, x: dict[str, Any]) -> dict[str, object]:
+        warned = {
+            f'warned at {lead:g} s': f'{count} of {collisions}: '
+            + with_interval(intervals.share(count, collisions), '.0%')
+            for lead, count in zip(LEADS, x['collisions_warned'], strict=True)
+        }
+        rate = with_interval(intervals.rate(x['false_alarms'], hours), '.0f')
+        return {
+            'threshold': threshold,
+            **warned,
+            'false alarms': f'{x["false_alarms"]} in {hours:.2f} h',
+            'false alarms an hour': rate,
+            'safe time under alarm': f'{x["safe_share"]:.2%}',
+        }
+
+    alarm = cells(metadata.warn_threshold, test['alarm'])
+    error = cells(metadata.error_threshold, test['error'])
+    return markdown(('', 'WARN or ERROR', 'ERROR'), [(x, alarm[x], error[x]) for x in alarm])
 
 
 def text(name: str, metadata: Metadata, command: str) -> str:
     """The card, in Markdown."""
     training = metadata.training
-    test, weighting = training['test'], training['weighting']
+    weighting = training['weighting']
     recorded = training['recorded_rows']
     source = f'and {recorded:,} from recordings' if recorded else 'and no real recording'
     costs = ', '.join(f'{kind.replace("_", " ")} {x:g}' for kind, x in metadata.costs.items())
@@ -71,8 +78,7 @@ navrisk_monitor. It advises, and is no certified safety device.
 - **Thresholds:** set to add {training['budget_per_hour']:g} false alarms an hour to the checks', \
 on episodes of their own.
 
-On further episodes, with {test['collisions']:,} collisions and {test['safe_hours']:.1f} h of safe \
-driving:
+On further episodes, with 95% intervals:
 
 {table(metadata)}
 

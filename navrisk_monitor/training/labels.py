@@ -13,8 +13,9 @@ COSTS = {'collision': 10.0, 'near_miss': 5.0, 'path_deviation': 1.0}
 _CLOSER = 0.01  # m
 # How much a moment counts, by the seconds to its collision. Later an alarm is easy and of little
 # use, and earlier it is more of a guess.
-_RUN_UP = (0.0, 0.8, 0.9, 1.5, 1.6, 2.3, 2.4), (0.05, 0.05, 1.0, 1.0, 0.5, 0.5, 0.0)
-_CLOSE_BUT_CLEAR = 0.3  # for a moment that is not safe time, and has no failure ahead either
+_RUN_UP = (0.0, 0.8, 0.9, 1.3, 1.4, 2.3, 2.4), (0.025, 0.025, 0.5, 0.5, 0.3, 0.3, 0.0)
+_BEFORE_NEAR_MISS = 0.24  # 1 to 2 s before; many robots come that close as a matter of course
+_UNSAFE = 0.3  # against an alarm, for a moment outside safe time that has no near miss within 2 s
 
 
 def targets(track: Track, clearances: Array, times: Array) -> Array:
@@ -38,12 +39,11 @@ def lessons(track: Track, labels: Array, times: Array) -> Array:
     """For each time, how much it calls for an alarm (above 0) or against one (below 0)."""
     collisions = np.append(np.flatnonzero(track.collision) * STEP, np.inf)
     due = np.interp(collisions[np.searchsorted(collisions, times)] - times, *_RUN_UP)
-    collision, near_miss, deviation = labels[:, AT_HORIZON].T
+    collision = labels[:, AT_HORIZON[0]]
     soon, now = (labels[:, OUTPUTS.index(('near_miss', seconds))] for seconds in (2.0, 1.0))
-    lesser = (soon & ~now & ~collision) | (deviation & ~near_miss)
     safe = track.safe().take(np.round(times / STEP).astype(int), mode='clip')
-    against = np.where(safe, 1.0, _CLOSE_BUT_CLEAR) * ~labels.any(1)
-    weights: Array = (due * collision + lesser - against).astype(np.float32)
+    harmless = np.where(soon, _BEFORE_NEAR_MISS * ~now, np.where(safe, -1.0, -_UNSAFE))
+    weights: Array = np.where(collision, due, harmless).astype(np.float32)
     return weights
 
 

@@ -1,21 +1,20 @@
 """Fits ReLU networks, makes their outputs honest probabilities, and joins them into one."""
 
-import copy
 import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.linalg import block_diag
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from navrisk_monitor.core.samples import Array
+from navrisk_monitor.networks import Layer, side_by_side
 
 HIDDEN = (48, 24)
 _BATCH = 512
 _LEARNING_RATE = 2e-3
-_DECAY = 0.15
+_DECAY = 0.25
 _FEWEST_POSITIVES = 30
 
 
@@ -68,15 +67,12 @@ def recalibrate(network: MLPClassifier, features: Array, labels: Array) -> None:
             network.intercepts_[-1][output] += platt.intercept_[0]
 
 
-def joined(forecaster: MLPClassifier, scorers: Sequence[MLPClassifier]) -> MLPClassifier:
+def joined(forecaster: MLPClassifier, scorers: Sequence[MLPClassifier]) -> list[Layer]:
     """One network: the forecaster's outputs, and then the scorers' mean log-odds."""
-    parts, whole = [forecaster, *scorers], copy.deepcopy(forecaster)
+    parts = [forecaster, *scorers]
     first, *later = zip(*(x.coefs_ for x in parts), strict=True)
-    whole.coefs_ = [np.hstack(first), *(block_diag(*layer) for layer in later)]
-    whole.intercepts_ = [np.hstack(x) for x in zip(*(x.intercepts_ for x in parts), strict=True)]
-    mean = block_diag(np.eye(forecaster.n_outputs_), np.full((len(scorers), 1), 1 / len(scorers)))
-    for values in (whole.coefs_, whole.intercepts_):
-        values[-1] = (values[-1] @ mean).astype(np.float32)
-    whole.n_outputs_ += 1
-    whole.classes_ = np.arange(whole.n_outputs_)
-    return whole
+    weights = [np.hstack(first), *(side_by_side(*layer) for layer in later)]
+    biases = [np.hstack(x) for x in zip(*(x.intercepts_ for x in parts), strict=True)]
+    mean = side_by_side(np.eye(forecaster.n_outputs_), np.full((len(scorers), 1), 1 / len(scorers)))
+    *inner, last = zip(weights, biases, strict=True)
+    return [*inner, (last[0] @ mean, last[1] @ mean)]

@@ -16,6 +16,7 @@ from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.networks import write_model
 from navrisk_monitor.parallel import Workers, in_chunks
 from navrisk_monitor.scoring import thresholds
 from navrisk_monitor.scoring.metrics import LEADS
@@ -25,14 +26,14 @@ from navrisk_monitor.sim.sampling import sampled
 from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.training import card, examples, network
 from navrisk_monitor.training.examples import Examples, Rows
-from navrisk_monitor.training.export import export
 from navrisk_monitor.training.labels import COSTS, worst_cost
 from navrisk_monitor.training.weights import Context, Weighting
 
 Result = TypeVar('Result')
 
-EPISODES = 25_000
+EPISODES = 36_000
 EPOCHS = 8
+BUDGET = 40.0  # false alarms an hour that the model adds to the checks'; a healthy Nav2 has fewer
 SCORERS = 3  # networks whose mean is the score; one alone follows the noise of its start
 WHOLE_EVERY = 5  # of the others, only the run-up to a collision is used
 # Each set's share of the episodes, and which of them count whole.
@@ -55,7 +56,7 @@ class Recipe:
     epochs: int = EPOCHS
     weighting: Weighting = field(default_factory=Weighting)
     costs: Mapping[str, float] = field(default_factory=lambda: COSTS)
-    budget: float = thresholds.BUDGET
+    budget: float = BUDGET
     augmentation: float = 0.0  # the share of episodes that are seen again, with sensor noise
     mix: Mix = field(default_factory=Mix)
 
@@ -80,8 +81,9 @@ def train(
     rows = Rows.of(gather('fit', noisy))
     if not (rows.labels[:, AT_HORIZON[0]].any() and (rows.lessons < 0).any()):
         raise NavriskError('The episodes lack a collision or safe driving. Raise --episodes.')
-    forecaster, scorers = _fit(recipe, rows, Rows.of(recorded))
-    familiar = {name: _limits(rows.column(name)) for name in FAMILIAR}
+    own = Rows.of(recorded)
+    forecaster, scorers = _fit(recipe, rows, own)
+    familiar = {name: _limits(rows.column(name), own.column(name)) for name in FAMILIAR}
     held_out = Rows.of(gather('platt', functools.partial(simulated, 1)))
     network.recalibrate(forecaster, held_out.features, held_out.labels)
     fitted = network.joined(forecaster, scorers)
@@ -89,7 +91,7 @@ def train(
     def judged(name: str, metadata: Metadata) -> Runs:
         with tempfile.TemporaryDirectory() as folder:
             draft = Path(folder, 'draft.onnx')
-            export(fitted, metadata, held_out.features, draft)
+            write_model(fitted, metadata, draft)
             return Runs.of(gather(name, functools.partial(_traces, recipe.mix, Model(draft))))
 
     metadata = Metadata(0.5, 0.5, dict(recipe.costs), familiar, {})
@@ -103,15 +105,15 @@ def train(
         'episodes': recipe.episodes,
         'epochs': recipe.epochs,
         'rows': len(rows.labels),
-        'recorded_rows': sum(int(x.usable.sum()) for x in recorded),
-        'hidden_layers': [len(biases) for biases in fitted.intercepts_[:-1]],
+        'recorded_rows': len(own.labels),
+        'hidden_layers': [len(biases) for _, biases in fitted[:-1]],
         'weighting': recipe.weighting._asdict(),
         'augmentation': recipe.augmentation,
         'budget_per_hour': recipe.budget,
         'test': card.figures(judged('test', metadata), _RISK),
     }
     metadata = replace(metadata, training=training)
-    export(fitted, metadata, held_out.features, path)
+    write_model(fitted, metadata, path)
     return metadata
 
 
@@ -145,9 +147,10 @@ def _fit(recipe: Recipe, rows: Rows, own: Rows) -> tuple[MLPClassifier, list[MLP
     return forecaster, scorers
 
 
-def _limits(values: Array) -> list[float]:
-    """The median, and just beyond the rarest values on both sides."""
-    low, middle, high = np.quantile(values, [_RAREST, 0.5, 1 - _RAREST]).tolist()
+def _limits(simulated: Array, own: Array) -> list[float]:
+    """The median, and just beyond the rarest values on both sides, of either kind of row."""
+    ends = [np.quantile(x, [_RAREST, 1 - _RAREST]) for x in (simulated, own) if len(x)]
+    low, middle, high = float(np.min(ends)), float(np.median(simulated)), float(np.max(ends))
     reach = max(high - middle, middle - low, 0.2)
     below = 1.1 if low < 0 else 3.0  # a share of 0 is nothing odd
     lowest = low - 0.005 if low > 0 else middle - below * reach

@@ -3,9 +3,8 @@
 import json
 
 import numpy as np
-import pytest
 
-from navrisk_monitor.benchmark import comparison, irsim_episodes
+from navrisk_monitor.benchmark import comparison
 from navrisk_monitor.benchmark.trial import FIRST_RULE, MONITOR
 from navrisk_monitor.scoring.rules import SETTINGS
 from navrisk_monitor.scoring.runs import Runs
@@ -23,6 +22,8 @@ def test_suites_are_scored_beside_the_tuned_rules(tmp_path, navrisk):
         assert suite['safe_hours'] >= 0.06
         tuned = suite['at_80_percent']
         assert tuned['least_range']['false_alarms'] > tuned['monitor']['false_alarms']
+        shipped = suite['at_equal_recall']['defaults']
+        assert shipped['rule']['warned']['1'][0] >= shipped['monitor']['warned']['1'][0]
     assert 'monitor_without_intent' in suites['a']['at_80_percent']
 
 
@@ -44,18 +45,17 @@ def test_the_test_split_chooses_nothing():
     assert (monitor['threshold'], monitor['warned']['1'][0]) == (0.75, 0.0)
 
 
-def test_irsim_drives_are_cached(tmp_path):
-    pytest.importorskip('irsim')
-    driven, cached = (list(irsim_episodes.episodes(0, True, tmp_path)) for _ in range(2))
-    assert len(list(tmp_path.rglob('*.npz'))) == 1
-    assert any(track.safe().any() for _, _, track in driven)
-    for (parameters, samples, _), (same, again, _) in zip(driven, cached, strict=True):
-        assert parameters == same
-        assert np.array_equal(samples[1].ranges, again[1].ranges)
-
-
 def test_both_guards_prevent_collisions_in_closed_loop(tmp_path, navrisk):
     assert navrisk('benchmark', '--closed-loop', '--scale', 0.025, '--out', tmp_path)[0] == 0
     guards = json.loads((tmp_path / 'results.json').read_text())['closed_loop']['guards']
     assert guards['monitor']['collisions'] < guards['none']['collisions']
     assert guards['arc_rule']['collisions'] <= guards['none']['collisions']
+
+
+def test_a_deployment_is_scored_by_cause_beside_a_rule_with_no_more_false_alarms(tmp_path, navrisk):
+    status, printed = navrisk('benchmark', '--deployments', '--scale', 0.012, '--out', tmp_path)
+    (robot,) = json.loads((tmp_path / 'results.json').read_text())['deployments']['each']
+    assert status == 0
+    assert 'blind costmap' in printed
+    assert robot['false_alarms']['rule'] <= robot['false_alarms']['calibrated']
+    assert robot['missed']['calibrated']['blind_costmap'] < robot['collisions']['blind_costmap']

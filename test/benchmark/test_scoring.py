@@ -13,7 +13,7 @@ from navrisk_monitor.core.scene import Track as Mover
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.scoring import metrics, rules, thresholds
-from navrisk_monitor.scoring.intervals import ratio
+from navrisk_monitor.scoring.intervals import count_limits, ratio, share
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, flags_at, held
 
@@ -80,18 +80,38 @@ def test_an_interval_is_by_episode():
     assert lumped[2] >= 3
 
 
+def rule_scores(rivals, scene):
+    """By rule, margin and point count; the plan rule's by its duration too."""
+    scores = dict(zip(rules.SETTINGS, -rivals.scores(scene), strict=True))
+    return scores | {x[:3]: score for x, score in scores.items() if not x.duration}
+
+
+def test_the_plan_rule_waits_until_the_plan_has_led_into_something_for_a_while():
+    rivals, post, plan = rules.Rules(), np.array([1.5 + 0.05j]), np.arange(60) * 0.05 + 0j
+    scene = Scene(0.0, Pose(), Circle(0.22), post, Velocity(0.5 + 0j), plan=plan)
+    scores = [rule_scores(rivals, scene._replace(time=0.1 * x)) for x in range(8)]
+    assert [x['plan', 0.0, 1, 0.6] for x in scores] == pytest.approx([60] * 6 + [2.6] * 2)
+    assert rule_scores(rivals, scene._replace(time=0.8, plan=plan + 0.4j))['plan', 0.0, 1] == 60
+
+
+def test_counts_have_their_known_intervals():
+    assert count_limits(0) == pytest.approx((0, 3.69), abs=0.03)
+    assert count_limits(10) == pytest.approx((4.8, 18.39), abs=0.02)
+    assert share(1, 1) == pytest.approx([1, 0.207, 1], abs=0.001)
+
+
 def test_each_rule_measures_what_it_says():
     wall = 1.22 + 1j * np.linspace(-1, 1, 201)
     scene = Scene(0.0, Pose(), Circle(0.22), wall, Velocity(0.5 + 0j), Velocity(0.5 + 0j, 2.0))
-    scores = dict(zip(rules.SETTINGS, -rules.all_scores(scene), strict=True))
+    scores = rule_scores(rules.Rules(), scene)
     assert [scores[rule, 0.0, 1] for rule in rules.RULES] == pytest.approx(
-        [1, 2, 2, 60, 60], abs=0.01
+        [1, 2, 2, 60, 60, 60], abs=0.01
     )
     crossing = Mover(np.array([1.22 - 2j]), 1.22 - 2j, 1j, 0.1, 1.0)
     scene = Scene(
         0.0, Pose(), Circle(0.22), crossing.points, Velocity(0.5 + 0j), tracks=(crossing,)
     )
-    moving = dict(zip(rules.SETTINGS, -rules.all_scores(scene), strict=True))
+    moving = rule_scores(rules.Rules(), scene)
     assert (moving['arc_measured', 0.0, 1], moving['tracker', 0.0, 1]) == pytest.approx(
         (60, 2), abs=0.03
     )

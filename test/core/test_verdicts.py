@@ -42,7 +42,7 @@ def test_a_wall_gets_an_alarm_and_then_an_error_in_time(world, noise, commanded)
     drive = Drive(world)
     verdicts = judge(drive.odometry(), drive.scans(noise=noise), commands(drive) * commanded)
     assert levels(verdicts, end=CONTACT - 4.0) == {Level.OK}
-    assert levels(verdicts, start=CONTACT - 1.55) == {Level.WARN, Level.ERROR}
+    assert levels(verdicts, start=CONTACT - 1.05) == {Level.WARN, Level.ERROR}
     assert levels(verdicts, start=CONTACT - 0.55) == {Level.ERROR}
 
 
@@ -248,14 +248,14 @@ def test_a_command_that_the_base_does_not_obey_is_dropped():
 
 
 def test_a_high_threshold_silences_the_warning_and_never_the_braking_check():
-    verdicts = Drive().verdicts(warn_threshold=0.99, error_threshold=0.99, head_on_time=0)
+    verdicts = Drive().verdicts(warn_threshold=0.99, error_threshold=0.99)
     assert levels(verdicts, end=CONTACT - 1.3) == {Level.OK}
     assert levels(verdicts, start=CONTACT - 0.55) == {Level.ERROR}
 
 
 def test_on_odd_input_the_rule_raises_the_alarm_and_says_so():
     drive = Drive(wall(16 - 9j, 16 + 9j), 4.0, seconds=2.8)  # faster than any robot in training
-    verdicts = drive.verdicts(warn_threshold=0.99, head_on_time=0, max_deceleration=9)
+    verdicts = drive.verdicts(warn_threshold=0.99, max_deceleration=9)
     assert min(x.uncertainty for x in verdicts if x.time > 0.3) > 0.5
     assert first_alarm(verdicts).reason is Reason.UNSURE_RULE
     assert max(x.uncertainty for x in Drive().verdicts() if x.time > 0.3) < 0.5

@@ -71,7 +71,7 @@ def test_a_wall_is_warned_of_in_time(episode, live):
 
     assert episode.collided
     assert next(iter(live.values())).level == Level.OK
-    assert lead(Level.WARN) >= 1.5
+    assert lead(Level.WARN) >= 1.0
     assert lead(Level.ERROR) >= 0.5
 
 

@@ -56,7 +56,7 @@ def test_a_bumper_press_is_a_contact_only_under_way(tmp_path):
     contact = entry['scores']['monitor']['contact']
     assert len(entry['bumper_presses']) == 2
     assert entry['events'][-1]['kind'] == 'contact'
-    assert entry['events'][-1]['lead_time'] >= 1.5
+    assert entry['events'][-1]['lead_time'] >= 1.0
     assert (contact['warned']['1'], contact['warned']['3']) == (1, 0)
     assert entry['scores']['least_range']['contact']['warned']['1'] == 0
 
@@ -140,9 +140,15 @@ def test_an_interrupted_replay_leaves_the_earlier_output(tmp_path, bag, navrisk,
 
 
 def test_memory_does_not_follow_the_length_of_the_bag(tmp_path):
-    lap, peaks = [x for x in tour().samples() if isinstance(x, Scan | Odom)], []
-    # Python now and then moves a table of its own, which adds a megabyte to one run.
-    for laps in (1, 2, 5, 5):
+    # Dense scans outweigh the megabyte that a table of Python's own now and then adds to a run.
+    def dense(scan):
+        return scan._replace(
+            ranges=scan.ranges.repeat(10), angle_increment=scan.angle_increment / 10
+        )
+
+    kept = (x for x in tour().samples() if isinstance(x, Scan | Odom))
+    lap, peaks = [dense(x) if isinstance(x, Scan) else x for x in kept], []
+    for laps in (1, 2, 5):
         shifts = [lap[-1].time * index for index in range(laps)]
         samples = [x._replace(time=x.time + s, stamp=x.stamp + s) for s in shifts for x in lap]
         bag = write(tmp_path / f'bag{len(peaks)}', records(samples), 'sqlite3')
@@ -152,4 +158,4 @@ def test_memory_does_not_follow_the_length_of_the_bag(tmp_path):
         tracemalloc.stop()
     assert result.summary['error'] is None
     further_ranges = 3 * sum(x.ranges.nbytes for x in lap if isinstance(x, Scan))
-    assert min(peaks[2:]) - peaks[1] < 0.4 * further_ranges
+    assert peaks[2] - peaks[1] < 0.2 * further_ranges

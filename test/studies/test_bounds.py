@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from navrisk_monitor.proof.bounds import forward, keeps_class, output_bounds
+from navrisk_monitor.networks import forward
+from navrisk_monitor.proof.bounds import keeps_class, output_bounds
 
 
 def random_case(seed, depth, radius):

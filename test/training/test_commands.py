@@ -1,6 +1,7 @@
-"""`navrisk train`, `calibrate` and `certify`, at a small scale."""
+"""`navrisk train` and `certify`, at a small scale."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,15 +9,18 @@ import pytest
 from navrisk_monitor.api import Level, replay
 from navrisk_monitor.core.forecast.features import NAMES
 from navrisk_monitor.core.forecast.model import SCORE, Model
-from navrisk_monitor.parameter_file import read_parameter_file
-from navrisk_monitor.proof.bounds import forward
+from navrisk_monitor.networks import forward
+from navrisk_monitor.parallel import Workers
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.bag import write_bag
+from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.sim.simulation import Simulation
-from navrisk_monitor.sim.specs import WANDERER, Driver
-from navrisk_monitor.training import network
+from navrisk_monitor.sim.specs import WANDERER, Driver, Robot
+from navrisk_monitor.training import examples, network
+from navrisk_monitor.training.trainer import Recipe, train
 
 RADIUS = ('-p', 'robot_radius:=0.22')
+FAST = Robot(top_speed=4.0, acceleration=3.0)
 SMALL = ('-n', 150, '--epochs', 4, '--budget', 600)
 
 
@@ -38,7 +42,9 @@ def test_a_seed_remakes_a_model_that_warns_of_a_wall(tmp_path, navrisk, bags):
     assert Model(one).probabilities(probe) == pytest.approx(
         Model(again).probabilities(probe), abs=1e-3
     )
-    assert '--episodes 150' in one.with_suffix('.md').read_text()
+    card = one.with_suffix('.md').read_text()
+    assert '--episodes 150' in card
+    assert re.search(r'warned at 1 s +\| \d+ of \d+: \d+% \(\d+% to \d+%\)', card)
     verdicts = replay(bags[1], robot_radius=0.22, model=str(one))
     assert verdicts[-10].collision > verdicts[20].collision
     assert verdicts[-1].level is Level.ERROR
@@ -51,6 +57,15 @@ def test_training_on_bags_compares_the_models_on_those_held_out(tmp_path, navris
     assert status == 0
     assert 'not shown to beat the shipped one' in printed
     assert Model(tmp_path / 'm.onnx').metadata.training['recorded_rows'] > 1000
+
+
+def test_a_users_own_rows_widen_what_the_model_is_sure_of(tmp_path):
+    racing = examples.of_episode(Simulation(scenes.corridor(3.0, 3.5, robot=FAST)).run())
+    recipe = Recipe(
+        episodes=30, epochs=1, budget=1000.0, mix=Mix({'dwb': 1.0}, causes={'blind_costmap': 1.0})
+    )
+    metadata = train(recipe, tmp_path / 'm.onnx', Workers(1), [racing])
+    assert metadata.familiar['speed'][2] > 3.5
 
 
 def test_a_bad_bag_stops_training_before_the_work(tmp_path, navrisk):
@@ -72,30 +87,12 @@ def test_joined_networks_give_what_their_parts_gave():
         network.fit(features, x, np.ones(200), 1, seed)
         for seed, x in enumerate([labels, labels[:, 0], labels[:, 1]])
     )
-    whole, *parts = (
+    whole = forward(network.joined(forecaster, scorers), features)
+    parts = [
         forward(list(zip(x.coefs_, x.intercepts_, strict=True)), features)
-        for x in (network.joined(forecaster, scorers), forecaster, *scorers)
-    )
+        for x in (forecaster, *scorers)
+    ]
     assert whole == pytest.approx(np.hstack([parts[0], np.mean(parts[1:], 0)]), abs=1e-4)
-
-
-def test_calibration_brings_the_false_alarms_within_the_budget(tmp_path, navrisk, bags):
-    def false_alarms(*options):
-        navrisk('replay', bags[0], *options, '--out', tmp_path / 'out')
-        scores = json.loads((tmp_path / 'out/summary.json').read_text())['total']['scores']
-        return scores['monitor']['false_alarms_per_hour']
-
-    file = tmp_path / 'robot.yaml'
-    assert navrisk('calibrate', bags[0], *RADIUS, '--budget', 250, '--out', file)[0] == 0
-    assert read_parameter_file(file)['robot_radius'] == 0.22
-    assert false_alarms('--params-file', file) <= 250 < false_alarms(*RADIUS)
-    assert 'not overwritten' in navrisk('calibrate', bags[0], '--out', file)[1]
-
-
-def test_calibration_says_when_there_is_too_little_driving(navrisk, bags):
-    status, printed = navrisk('calibrate', bags[0], *RADIUS, '--budget', 5)
-    assert status == 1
-    assert 'too little driving' in printed
 
 
 def test_less_is_proved_as_the_error_grows(tmp_path, navrisk, bags):

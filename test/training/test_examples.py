@@ -21,7 +21,7 @@ def test_a_moment_is_labelled_with_what_follows_it():
         labelled = made.labels[:, OUTPUTS.index(('collision', seconds))]
         assert left[labelled].max() == pytest.approx(seconds, abs=0.11)
     assert set(worst_cost(made.labels[:, AT_HORIZON], COSTS)[left < 4.9]) == {10}
-    assert set(made.lessons[(left > 0.95) & (left < 1.45)]) == {1}
+    assert set(made.lessons[(left > 0.95) & (left < 1.25)]) == {0.5}
     assert set(made.lessons[made.usable & (left > 5.5) & (made.times > 0.5)]) == {-1}
 
 

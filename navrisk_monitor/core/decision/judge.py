@@ -19,6 +19,7 @@ from navrisk_monitor.core.geometry.rollouts import (
     TWO_SECONDS,
 )
 from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.samples import DRIVING_SPEED
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason, Verdict, level_of
 
 _CLOSE = 0.6  # m
@@ -40,9 +41,9 @@ def judge(
     collision, near_miss, straying = forecast.chances
     chances = collision, near_miss, max(straying, deviation.chance(outlook, parameters))
     floor, checked = checks.worst(forecast, parameters)
-    harmless = outlook.threat.point is None or _draws_away(outlook) or _keeps_clear(outlook)
+    harmless = is_harmless(outlook)
     # A model outside its range may warn, and stops no robot.
-    imminence = 0.0 if harmless or forecast.unsure else forecast.imminence
+    imminence = 0.0 if harmless or forecast.unsure or _is_pursued(outlook) else forecast.imminence
     scores = Scores(0.0 if harmless else forecast.score, imminence, floor)
     warning, imminent = scores.risks(thresholds)
     risk = max(warning, imminent, floor)
@@ -60,6 +61,11 @@ def judge(
     return Verdict(now, level_of(risk), reason, risk, *numbers, threat_speed=speed), scores
 
 
+def is_harmless(outlook: Outlook) -> bool:
+    """Whether the geometry leaves the model nothing to warn of."""
+    return outlook.threat.point is None or _draws_away(outlook) or _keeps_clear(outlook)
+
+
 def _threat(outlook: Outlook, reason: Reason) -> tuple[float, float, float]:
     """Its distance, bearing and speed."""
     threat = outlook.threat
@@ -68,6 +74,14 @@ def _threat(outlook: Outlook, reason: Reason) -> tuple[float, float, float]:
     if threat.point is None:
         return math.nan, math.nan, math.nan
     return max(threat.distance, 0.0), cmath.phase(threat.point), abs(threat.velocity)
+
+
+def _is_pursued(outlook: Outlook) -> bool:
+    """Whether the threat comes up from behind, so that a stop would only bring it nearer."""
+    point, velocity = outlook.threat.point or 0j, outlook.threat.velocity
+    drives = abs(outlook.scene.velocity.linear) > DRIVING_SPEED
+    behind = (point / outlook.heading).real < -outlook.scene.footprint.radius
+    return drives and behind and (velocity / outlook.heading).real > 0
 
 
 def _draws_away(outlook: Outlook) -> bool:

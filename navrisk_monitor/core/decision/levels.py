@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.model import Metadata
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Level, towards_error
 
 ALWAYS = 2.0  # above any threshold
@@ -16,6 +17,11 @@ class Thresholds(NamedTuple):
 
     warn: float
     error: float
+
+    @classmethod
+    def of(cls, model: Metadata, warn: float = 0.0, error: float = 0.0) -> 'Thresholds':
+        """A model's own, where none is given."""
+        return cls(warn or model.warn_threshold, error or model.error_threshold)
 
     def level(self, score: Any, imminence: Any) -> Any:
         """The level that the model's outputs call for by themselves. They may be arrays."""

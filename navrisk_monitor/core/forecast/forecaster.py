@@ -1,11 +1,12 @@
 """Runs the model on each scene, with the window of those before it."""
 
+import math
 from typing import NamedTuple
 
 from navrisk_monitor.core.forecast.features import Features, describe
 from navrisk_monitor.core.forecast.model import AT_HORIZON, IMMINENCE, SCORE, Model
 from navrisk_monitor.core.forecast.outlook import Outlook, look_out
-from navrisk_monitor.core.forecast.smoothing import Smoothing
+from navrisk_monitor.core.forecast.smoothing import Smoothing, log_odds_of
 from navrisk_monitor.core.forecast.window import Window
 from navrisk_monitor.core.scene import Scene
 
@@ -51,5 +52,6 @@ class Forecaster:
             return Forecast(outlook, features, (0.0,) * len(AT_HORIZON), 0.0, 0.0, uncertainty)
         outputs = self._model.outputs(features)
         chances = tuple(outputs[index] for index in AT_HORIZON)
-        score = self._smoothing.update(scene.time, outputs[SCORE])
+        log_odds = self._smoothing.update(scene.time, log_odds_of(outputs[SCORE]))
+        score = 1 / (1 + math.exp(-log_odds))
         return Forecast(outlook, features, chances, score, outputs[IMMINENCE], uncertainty)

@@ -1,9 +1,11 @@
 """What the geometry says of one scene: where the robot may go, and what it would meet there."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.blockage import Blockage
 from navrisk_monitor.core.forecast.threat import Threat, find_threat
 from navrisk_monitor.core.forecast.window import Step, Window
 from navrisk_monitor.core.geometry.footprint import FAR
@@ -40,6 +42,8 @@ class Outlook(NamedTuple):
     step: Step
     past: list[Step]  # for each of LAGS
     unrest: tuple[float, float]
+    blockage: Blockage
+    on_course: float  # s for which the commanded arc has led into the threat
 
 
 def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
@@ -70,6 +74,9 @@ def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
     turns = {'turn': scene.velocity.angular, 'wanted_turn': wanted.angular}
     step, unrest = Step(scene.time, wanted, measured, turns, summary), window.unrest(wanted)
     window.push(step)
+    threat, on_course = find_threat(scene, rolled, measured, expected, heading), 0.0
+    if threat.point is not None and contact[1] < math.inf:
+        on_course = window.course.update(scene, threat.point)
     return Outlook(
         scene,
         heading,
@@ -78,11 +85,13 @@ def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
         passing,
         contact[0],
         contact[1],
-        find_threat(scene, rolled, measured, expected, heading),
+        threat,
         overlap,
         step,
         [before or step for before in past],
         unrest,
+        window.plan.update(scene),
+        on_course,
     )
 
 

@@ -3,6 +3,8 @@
 from collections import deque
 from typing import NamedTuple
 
+from navrisk_monitor.core.forecast.blockage import PlanWatch
+from navrisk_monitor.core.forecast.persistence import Persistence
 from navrisk_monitor.core.samples import Velocity
 
 STEPS = 10
@@ -25,6 +27,7 @@ class Window:
 
     def __init__(self) -> None:
         self._steps: deque[Step] = deque()
+        self.plan, self.course = PlanWatch(), Persistence()
 
     def push(self, step: Step) -> None:
         """Keep a step, unless it follows the last too closely."""

@@ -8,6 +8,7 @@ from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
@@ -46,13 +47,17 @@ def recording_of(
 
 
 class Run:
-    """One scored pass over a bag: iterate it, then call `finish`."""
+    """One scored pass over a bag: iterate it, then call `finish`. `listen` hears each sample."""
 
     def __init__(
-        self, setup: Setup, contacts: Sequence[float] | None = None, bumper_topic: str | None = None
+        self,
+        setup: Setup,
+        contacts: Sequence[float] | None = None,
+        bumper_topic: str | None = None,
+        listen: Callable[[Sample], None] | None = None,
     ) -> None:
-        self._monitor = Monitor(setup.parameters, setup.model)
-        self.player = setup.player(self._monitor.update)
+        self._monitor, self._listen = Monitor(setup.parameters, setup.model), listen
+        self.player = setup.player(self._take)
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
         self.presses: list[float] = []
@@ -91,3 +96,8 @@ class Run:
             self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
         hold_time = self._monitor.parameters.hold_time
         return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)
+
+    def _take(self, sample: Sample) -> Assessment | None:
+        if self._listen:
+            self._listen(sample)
+        return self._monitor.update(sample)

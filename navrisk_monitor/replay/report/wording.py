@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from navrisk_monitor.replay.events.recording import MONITOR
-from navrisk_monitor.scoring.rules import USUAL_LEAST_RANGE, USUAL_LOOK_AHEAD
+from navrisk_monitor.scoring.rules import USUAL_DURATION, USUAL_LEAST_RANGE, USUAL_LOOK_AHEAD
 
 DETECTOR_NAMES = {
     MONITOR: 'navrisk',
@@ -13,6 +13,7 @@ DETECTOR_NAMES = {
     'arc_measured': f'arc on odometry, {USUAL_LOOK_AHEAD:g} s',
     'arc_commanded': f'arc on cmd_vel, {USUAL_LOOK_AHEAD:g} s',
     'tracker': f'arc with tracking, {USUAL_LOOK_AHEAD:g} s',
+    'plan': f'plan blocked for {USUAL_DURATION:g} s',
 }
 
 

@@ -7,9 +7,9 @@ from navrisk_monitor.core.decision.checks import (
     braking,
     closing_in,
     deviation,
-    head_on,
     mover,
     outrun,
+    swing,
     too_close,
     unsure,
 )
@@ -25,9 +25,9 @@ CHECKS: tuple[tuple[Reason, Check], ...] = (
     (Reason.UNSURE_RULE, unsure.risk),
     (Reason.BRAKING, braking.risk),
     (Reason.MOVER, mover.risk),
-    (Reason.COLLISION, head_on.risk),
     (Reason.TOO_CLOSE, too_close.risk),
     (Reason.TOO_CLOSE, closing_in.risk),
+    (Reason.TOO_CLOSE, swing.risk),
     (Reason.OUTRUNS_SENSORS, outrun.risk),
     (Reason.PATH_DEVIATION, deviation.risk),
 )

@@ -10,8 +10,8 @@ from navrisk_monitor.core.geometry.rollouts import TIMES
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.verdict import LEAST_WARNING
 
-_NEAR = 0.25  # m
-_SOON = 0.5  # s
+_NEAR = 0.18  # m
+_SOON = 0.3  # s
 _UNEXPLAINED = 0.05  # m
 
 

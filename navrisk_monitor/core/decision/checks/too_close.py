@@ -10,6 +10,8 @@ from navrisk_monitor.core.verdict import LEAST_WARNING
 
 _SOON = (0.2, 0.4, 0.6)  # s
 _CLOSING = 0.25  # of the robot's pace
+_GRAZING = 0.4  # of the margin; so near, it is enough not to draw away
+_PARTING = 0.003  # m
 _SMALL = 0.25  # of the footprint's thickness, which is the most that the margin is
 
 
@@ -34,4 +36,8 @@ def risk(forecast: Forecast, parameters: Parameters) -> float:
     for time, clearances in zip(_SOON, later, strict=True):
         if ((clearances < margin) & (clearances < now - _CLOSING * pace * time)).any():
             return LEAST_WARNING
-    return 0.0
+    return (
+        LEAST_WARNING
+        if later[0].min(initial=margin) < min(_GRAZING * margin, now.min(initial=margin) + _PARTING)
+        else 0.0
+    )

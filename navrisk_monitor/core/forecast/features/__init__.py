@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from navrisk_monitor.core.forecast.features import (
+    blockage,
     clearances,
     motion,
     movers,
@@ -34,6 +35,7 @@ GROUPS: tuple[Callable[[Outlook], Features], ...] = (
     movers.describe,
     suspects.describe,
     plan.describe,
+    blockage.describe,
 )
 
 

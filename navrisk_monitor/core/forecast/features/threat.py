@@ -6,16 +6,19 @@ from navrisk_monitor.core.forecast.outlook import Outlook
 from navrisk_monitor.core.geometry.rollouts import TIMES
 
 _SUPPORT = 0.2  # m; a thin leg or an outlier has no other point this near
+_WALL = 0.8  # m; what reaches this far from the threat is no single thing
+_LONGEST = 2.0  # s
 
 
 def describe(outlook: Outlook) -> dict[str, float]:
     """With no threat, the gap and the time are 1 and the rest 0."""
     threat, bearing, gap, support = outlook.threat, 0j, 1.0, 0.0
-    scene, unseen = outlook.scene, False
+    scene, unseen, extent = outlook.scene, False, 0.0
     if threat.point is not None:
         bearing = threat.point / outlook.heading / (abs(threat.point) + 1e-6)
         gap = threat.distance / (abs(threat.distance) + 0.5)
-        support = 1 / int(np.count_nonzero(abs(outlook.rollouts.points - threat.point) < _SUPPORT))
+        apart = np.abs(outlook.rollouts.points - threat.point)
+        support, extent = 1 / int(np.count_nonzero(apart < _SUPPORT)), apart[apart < _WALL].max()
         unseen = threat.point in scene.points[scene.remembered.start : scene.remembered.stop]
     return {
         'threat_ahead': bearing.real,
@@ -26,4 +29,6 @@ def describe(outlook: Outlook) -> dict[str, float]:
         'threat_support': support,
         'threat_speed': abs(threat.velocity),
         'threat_unseen': unseen,
+        'threat_extent': float(extent),
+        'threat_for': min(outlook.on_course, _LONGEST),
     }

@@ -1,0 +1,1 @@
+"""Collisions made from healthy driving, by painting obstacles into its scans."""
