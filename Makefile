@@ -19,13 +19,18 @@ INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),wheels)
 MADE_FOR_ANOTHER_ROS := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
 COMPILED := $(VENV)/.simulator-compiled
 
-.PHONY: demo test lint format docs setup
+.PHONY: demo test lint format docs setup browser
 
 demo: setup
 	@$(BIN)/python -m navrisk_monitor.demo
 
-test: lint
+test: lint browser
 	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+# The reports are tested in Chromium. Only root has it installed; for others those tests are skipped.
+browser:
+	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || \
+	  { apt-get update -qq && apt-get install -y -qq chromium; } >/dev/null || true
 
 lint: setup
 	$(BIN)/ruff check .

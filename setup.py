@@ -5,7 +5,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = 'navrisk_monitor'
-TRAIN = ['contourpy', 'matplotlib', 'numba', 'pillow', 'scikit-learn>=1.7']
+TRAIN = ['contourpy', 'matplotlib', 'numba', 'scikit-learn>=1.7']
 
 setup(
     name=NAME,
@@ -16,7 +16,7 @@ setup(
     maintainer_email='maintainers@users.noreply.navriskmonitor.example',
     python_requires='>=3.10',
     packages=find_packages(include=[f'{NAME}*']),
-    package_data={'': ['*.onnx', '*.md', '*.html*', '*.css', '*.js']},
+    package_data={'': ['*.onnx', '*.md', 'templates/*']},
     data_files=[
         ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
         (f'share/{NAME}', ['package.xml']),
@@ -31,6 +31,7 @@ setup(
         'numpy>=1.21',
         'onnx',
         'onnxruntime',
+        'pillow',
         'pyyaml',
         'rosbags>=0.11.6,<0.12',
         'tqdm',
@@ -69,6 +70,7 @@ setup(
             'build',
             'hypothesis',
             'mypy',
+            'playwright',
             'psutil',
             'pytest<8.4',  # launch_pytest, which loads wherever ROS 2 is sourced, breaks on 8.4
             'pytest-xdist',

@@ -5,6 +5,7 @@ import json
 import math
 import platform
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -13,9 +14,20 @@ from typing import Any
 
 import numpy as np
 import psutil
+from std_msgs.msg import Bool
 
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Cloud, Echo, Mount, Odom, Reading, Sample, Scan
+from navrisk_monitor.core.samples import (
+    Cloud,
+    Echo,
+    MapFix,
+    Mount,
+    Odom,
+    Pose,
+    Reading,
+    Sample,
+    Scan,
+)
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.demo.child import MONITOR, Child, ros_args
 from navrisk_monitor.demo.network import private_ros
@@ -36,6 +48,7 @@ START_PATIENCE = 10.0  # s
 STARTS = 4
 WARM_UP = 2.5  # s, by when the monitor has found cmd_vel and left tf
 SCAN_PERIOD = 0.1  # s
+TF_RATE = 50  # Hz
 ROWS = {
     'latency_ms': 'scan to alert, median, ms',
     'latency_p99_ms': 'scan to alert, 99th percentile, ms',
@@ -111,11 +124,12 @@ def cloud_load(seconds: float) -> list[Sample]:
     return [lifted(x) if isinstance(x, Scan) else x for x in samples]
 
 
-def monitor_for(samples: list[Sample]) -> list[str]:
+def monitor_for(samples: list[Sample], incident_folder: str = '') -> list[str]:
     """The command for a monitor of these samples' sensors."""
     mounts = {x.source: x.mount for x in samples if isinstance(x, Reading)}
     parameters = {
         'robot_radius': 0.22,
+        'incident_folder': incident_folder,
         'scan_topics': [topic for topic in mounts if topic.startswith('scan')] or [''],
         'cloud_topics': [topic for topic in mounts if topic == 'points'] or [''],
         'range_topics': [topic for topic in mounts if topic.startswith('sonar')] or [''],
@@ -134,6 +148,7 @@ def judging(
     """Start a node while the robot drives, and wait for its first verdict."""
     with closing(TimedRobot(name)) as robot:
         playback = Playback(robot, samples)
+        robot.advertise('bumper', Bool)
         with Child([*command, '--ros-args', '-r', f'__ns:=/{name}']) as node:
             if not playback.play(START_PATIENCE, until=lambda: robot.latencies):
                 sys.exit(f'The {name} node gave no verdict. It printed:\n{node.output}')
@@ -153,7 +168,9 @@ def time_node(
         robot.latencies.clear()
         process = psutil.Process(node.process.pid)
         process.cpu_percent()
-        playback.play(seconds)
+        playback.play(0.6 * seconds)
+        robot.publish('bumper', Bool(data=True))  # which a black box saves as an incident
+        playback.play(0.4 * seconds)
         cpu, memory = process.cpu_percent(), process.memory_info().rss
     return {
         'latency_ms': 1e3 * float(np.median(robot.latencies)),
@@ -184,9 +201,12 @@ def measure(seconds: float) -> dict[str, Any]:
     scenario = aisle(Sensor(beams=720, noise=0.01), seconds)
     samples = Simulation(scenario).run().samples()
     heavy, clouds = heavy_load(seconds), cloud_load(seconds)
-    with private_ros():
+    times = np.arange(0.0, scenario.duration, 1 / TF_RATE).tolist()
+    with_tf = in_order([samples, [MapFix(time, Pose()) for time in times]])
+    with private_ros(), tempfile.TemporaryDirectory() as folder:
         empty = time_node('empty', EMPTY, samples, seconds)
         monitor = time_node('monitor', monitor_for(samples), samples, seconds)
+        boxed = time_node('box', monitor_for(samples, folder), with_tf, seconds)
         loaded = time_node('heavy', monitor_for(heavy), heavy, seconds)
         clouded = time_node('cloud', monitor_for(clouds), clouds, seconds)
     return {
@@ -198,6 +218,7 @@ def measure(seconds: float) -> dict[str, Any]:
         'monitor': monitor,
         'ratios': {key: monitor[key] / empty[key] for key in ROWS},
         'extra_start_s': monitor['start_s'] - empty['start_s'],
+        'box': boxed,
         'heavy': loaded,
         'cloud': clouded,
         'inference': time_inference(scenario, samples, seconds),
@@ -207,16 +228,16 @@ def measure(seconds: float) -> dict[str, Any]:
 def main() -> None:
     """Print the table, and write it as JSON."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--seconds', type=float, default=30.0, help='of each of the five runs')
+    parser.add_argument('--seconds', type=float, default=30.0, help='of each of the six runs')
     parser.add_argument('--out', type=Path, help='a JSON file to write')
     arguments = parser.parse_args()
     results = measure(arguments.seconds)
-    columns = ('empty', 'monitor', 'ratios', 'heavy', 'cloud')
+    columns = ('empty', 'monitor', 'ratios', 'box', 'heavy', 'cloud')
     print(' ' * 36, *(f'{column:>8}' for column in columns))
     for key, label in ROWS.items():
         print(f'{label:36}', *(f'{results[column][key]:8.2f}' for column in columns))
     print('empty, monitor: 720 beams at 10 Hz. heavy: 2 x 3,200 beams at 40 Hz, and 24 sonars.')
-    print('cloud: 30,000 points at 10 Hz.')
+    print('cloud: 30,000 points at 10 Hz. box: the black box, with tf at 50 Hz and one incident.')
     print(f'The monitor starts {results["extra_start_s"]:.2f} s later than the empty node.')
     median, worst = results['inference'].values()
     print(f'Inference at 10 Hz: median {median:.3f} ms, 99th percentile {worst:.3f} ms.')

@@ -24,6 +24,8 @@
     base_frame: base_link
     # The odometry frame, for odometry that comes only on tf.
     odom_frame: odom
+    # The frame that zones and places are given in.
+    map_frame: map
     # Radius of a round robot in m. 0 is unset.
     robot_radius: 0.0
     # Polygon in m, as in Nav2: "[[x, y], [x, y], ...]". It overrides robot_radius.
@@ -55,7 +57,7 @@
     # The probability of a collision within 1 s at which ERROR starts. 0 takes the model's own.
     error_threshold: 0.0
     # Seconds before they meet from which a mover's steady course is a WARN. 0 for never.
-    mover_time: 1.5
+    mover_time: 1.25
     # Closing in to less than this many m, at any speed, is a WARN. 0 for never.
     least_clearance: 0.025
     # How far in m from its plan the robot may be heading before that is a WARN. 0 for never.
@@ -64,6 +66,19 @@
     hold_time: 0.45
     # Seconds for which navrisk/pause silences the alarms.
     pause_time: 30.0
+    # Polygons in the map frame where slow close approaches raise no alarm, each "NAME [[x, y], [x,
+    # y], ...]" in m.
+    zones: ['']
+    # The m/s up to which an approach in a zone is slow.
+    zone_speed: 0.25
+    # Seconds with no new transform from map_frame after which the zones lapse.
+    localisation_timeout: 2.0
+    # Where the black box saves each incident, as a rosbag2 folder. Empty for no black box.
+    incident_folder: ''
+    # MB that its incidents may take, beyond which the oldest go.
+    incident_disk_limit: 1000.0
+    # The bumper, whose presses are contacts and incidents. Empty to find it by its name.
+    bumper_topic: ''
     # Nav2's SpeedLimit topic, usually speed_limit. Empty to leave the speed alone.
     speed_limit_topic: ''
     # Limits that are to be kept, such as those of speed zones.

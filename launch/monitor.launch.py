@@ -12,13 +12,14 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.parameter_file import NODE_NAME, ParameterFile, format_assignment
 
-TOPICS = ('speed_limit_topic', 'upstream_cmd_vel_topic', 'guarded_cmd_vel_topic')
+TEXTS = ('incident_folder', 'speed_limit_topic', 'upstream_cmd_vel_topic', 'guarded_cmd_vel_topic')
 ARGUMENTS = {
     'params_file': "A parameter file, such as those in config/, or Nav2's own.",
     'robot_radius': "In m. It overrides the file's radius and footprint.",
     'namespace': 'Holds the node and its topics, tf included.',
     'use_sim_time': 'true to take the time from /clock.',
     'shared_tf': 'true to read /tf and /tf_static even in a namespace.',
+    'incident_folder': 'Where the black box saves each incident.',
     'speed_limit_topic': 'speed_limit, to slow Nav2 down.',
     'upstream_cmd_vel_topic': "The stack's command, to guard it.",
     'guarded_cmd_vel_topic': "Where the guarded command goes. Empty to use twist_mux's lock.",
@@ -49,7 +50,7 @@ def _nodes(context: LaunchContext) -> list[Action]:
             )
         else:
             values, simulated = file.values(where), file.uses_sim_time(where)
-    values |= {name: given[name] for name in TOPICS if given[name]}
+    values |= {name: given[name] for name in TEXTS if given[name]}
     if given['robot_radius']:
         radius = Parameters().updated({'robot_radius': given['robot_radius']}).robot_radius
         values |= {'robot_radius': radius, 'footprint': ''}

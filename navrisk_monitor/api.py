@@ -1,6 +1,7 @@
 """The monitor for scripts and notebooks, with no ROS. docs/python.md shows it in use."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,41 @@ from navrisk_monitor.core.samples import (
 )
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError, ParameterError
+from navrisk_monitor.parallel import Workers
+from navrisk_monitor.replay.events.occurrences import Occurrence
+from navrisk_monitor.replay.playing.batch import jobs_for, with_every_robot
 from navrisk_monitor.replay.playing.run import assessments_of
+from navrisk_monitor.review.fleet import Fleet
 
-__all__ = ['ArrayMonitor', 'Level', 'NavriskError', 'Reason', 'Verdict', 'replay']
+__all__ = [
+    'ArrayMonitor',
+    'Level',
+    'NavriskError',
+    'Occurrence',
+    'Reason',
+    'Verdict',
+    'replay',
+    'review',
+]
 
 
 def replay(bag: str | Path, namespace: str | None = None, **parameters: Any) -> list[Verdict]:
     """A bag's alerts. Parameters that are not given are found in the bag."""
     return [x.verdict for x in assessments_of(Path(bag).expanduser(), parameters, namespace)]
+
+
+def review(
+    bags: str | Path | Iterable[str | Path],
+    namespace: str | None = None,
+    jobs: int = 1,
+    **parameters: Any,
+) -> list[Occurrence]:
+    """The rows of `navrisk review`'s events.csv. `jobs` are processes, and 0 is one a core."""
+    paths = [str(Path(x).expanduser()) for x in ([bags] if isinstance(bags, str | Path) else bags)]
+    results = with_every_robot(jobs_for(paths, parameters, namespace), Workers(jobs))
+    for bag in (x.summary for x in results if x.summary['error']):
+        raise NavriskError(f'{bag["path"]}: {bag["error"]}')
+    return Fleet.of(results).events
 
 
 class ArrayMonitor:

@@ -99,12 +99,14 @@ def _on_scheduler(
     items: Sequence[Item],
     lost: Callable[[Item], Result],
 ) -> Iterator[Result]:
+    import asyncio  # whose TimeoutError is not the built-in one before Python 3.11
+
     from distributed import Client, KilledWorker
 
     try:
         client = Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
         client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT)
-    except (OSError, ValueError, TimeoutError) as error:
+    except (OSError, ValueError, asyncio.TimeoutError) as error:
         raise NavriskError(
             f'No Dask scheduler with a worker answers at {address} ({error}). '
             'Start `dask scheduler` and `dask worker`, or leave out --scheduler.'

@@ -18,12 +18,14 @@ _NAMES = {definition.name for definition in fields(Parameters)}
 _COMMON = {
     'base_frame',
     'odom_frame',
+    'map_frame',
     'odom_topic',
     'cmd_vel_topic',
     'max_speed',
     'model',
     'robot_id',
 }
+PARAMETER_FILE = 'navrisk.yaml'  # in a bag's folder, it gives the parameters for that bag
 _WILDCARDS = {'**': '(/[^/]+)*', '*': '/[^/]+'}
 
 

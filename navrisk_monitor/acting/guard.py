@@ -7,6 +7,7 @@ from navrisk_monitor.acting.governor import Governor
 from navrisk_monitor.acting.in_flight import InFlight
 from navrisk_monitor.acting.safe_speed import HEADROOM, Allowance, allowance, steering
 from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.decision.zoning import is_slow
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.intent import COMMAND_TIMEOUT, is_velocity
 from navrisk_monitor.core.samples import DRIVING_SPEED, Command, Velocity
@@ -102,7 +103,10 @@ class Guard:
         age = max(now - self._seen.verdict.time, 0.0)
         if age > self.parameters.sensor_timeout + _TICK:  # the process was kept from running
             return Action()
-        if self._seen.verdict.reason is Reason.PAUSED:
+        reason, slowest = self._seen.verdict.reason, self.parameters.zone_speed
+        if reason is Reason.PAUSED or (
+            reason is Reason.ZONE and is_slow(scene.footprint, wish, slowest)
+        ):
             self.refusal = None
             return Action(wish, 1.0, False)
         if (

@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from navrisk_monitor.bags.decoding import CLOUD, INPUT_TYPES, ODOMETRY, RANGE, SCAN
@@ -15,6 +16,7 @@ from navrisk_monitor.bags.topic import Topic, unpacked
 
 RESET = 10**9  # ns; a sensor's messages going back further than this mean a clock reset
 LONGEST_SILENCE = 3600 * 10**9  # ns; more is a clock being set, and is left out of the timeline
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _ACROSS_A_STEP = 10**8  # ns
 _LONGEST_REORDERING = 10 * 10**9  # ns of messages held in memory
 
@@ -28,6 +30,7 @@ class Bag:
         self.path = path
         self.notes: list[str] = []
         self.cut = False
+        self._origins: dict[float, int] = {}  # ns, from each jump of the recorder's clock on
         self._storages = self._open(scratch)
         self._topics: dict[tuple[str, str], Topic] = {}
         self.start, self._end, self._lateness = self._index()  # ns
@@ -64,9 +67,16 @@ class Bag:
                 self._note_step((latest - origin) / 1e9, (time - latest) / 1e9)
                 origin += time - latest - _ACROSS_A_STEP
                 latest = time
+                self._origins[(latest - origin) / 1e9] = origin
             elif time > latest:
                 latest = time
             yield topic, (latest - origin) / 1e9, time, unpacked(data)
+
+    def utc(self, seconds: float) -> datetime:
+        """The recorder's clock at a time of `messages`, to the ms."""
+        passed = [x for x in self._origins if x <= seconds]
+        origin = self._origins[max(passed)] if passed else self.start
+        return _EPOCH + timedelta(milliseconds=round(origin / 1e6 + seconds * 1e3))
 
     def seconds_after(self, recorded: int) -> float:
         """For how long the recording goes on after one of its last messages."""

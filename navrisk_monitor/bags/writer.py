@@ -57,28 +57,33 @@ def message_factory(release: Stores = Stores.ROS2_JAZZY) -> Callable[..., Any]:
 class BagWriter:
     """Takes the messages of `message_factory()`. Files put in `folder` travel with the bag."""
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, release: Stores) -> None:
         self.folder = writer.path
         self._writer = writer
-        self._types = typestore(Stores.ROS2_JAZZY)
-        self._connections: dict[str, Connection] = {}
+        self._types = typestore(release)
+        self._connections: dict[tuple[str, str], Connection] = {}
 
     def write(self, topic: str, message: Any, nanoseconds: int) -> None:
         """Record a message at a time on the recorder's clock."""
-        type_name = message.__msgtype__
-        if topic not in self._connections:
-            self._connections[topic] = self._writer.add_connection(
+        data = self._types.serialize_cdr(message, message.__msgtype__)
+        self.write_serialized(topic, message.__msgtype__, data, nanoseconds)
+
+    def write_serialized(
+        self, topic: str, type_name: str, data: bytes | memoryview, nanoseconds: int
+    ) -> None:
+        """The same for one that is CDR already."""
+        if (topic, type_name) not in self._connections:
+            self._connections[topic, type_name] = self._writer.add_connection(
                 '/' + topic.lstrip('/'),
                 type_name,
                 typestore=self._types,
                 offered_qos_profiles=[_LATCHED] if topic.endswith('tf_static') else [],
             )
-        data = self._types.serialize_cdr(message, type_name)
-        self._writer.write(self._connections[topic], nanoseconds, data)
+        self._writer.write(self._connections[topic, type_name], nanoseconds, data)
 
 
 @contextmanager
-def writing_bag(path: Path) -> Iterator[BagWriter]:
+def writing_bag(path: Path, release: Stores = Stores.ROS2_JAZZY) -> Iterator[BagWriter]:
     """The bag takes the place of `path` if the block succeeds."""
     check_replaceable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,7 +93,7 @@ def writing_bag(path: Path) -> Iterator[BagWriter]:
         writer = Writer(fresh, version=8, storage_plugin=StoragePlugin.MCAP)
         writer.set_custom_data(*_MARK.split(': '))
         with writer:
-            yield BagWriter(writer)
+            yield BagWriter(writer, release)
         move_into_place(fresh, path)
 
 

@@ -45,5 +45,5 @@ def trial(
 
 
 def _risks(monitor: Monitor, samples: Iterable[Sample], length: int) -> Array:
-    table = np.array([(x.time, x.risk) for x, _, _ in play(monitor, samples)]).reshape(-1, 2)
+    table = np.array([(x.time, x.risk) for x, *_ in play(monitor, samples)]).reshape(-1, 2)
     return on_grid(table[:, 0], table[:, 1], length)

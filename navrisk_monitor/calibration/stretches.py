@@ -95,7 +95,7 @@ class Notebook:
 
     def add(self, assessment: Assessment) -> None:
         """Take the next one."""
-        verdict, forecast, scores = assessment
+        verdict, forecast, scores, _ = assessment
         worst = lenient = 0.0, Reason.CLEAR
         if forecast and scores.floor >= WARN_RISK:
             worst, lenient = (checks.worst(forecast, x) for x in (self._parameters, self._lenient))

@@ -18,6 +18,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.core.stream import play
+from navrisk_monitor.core.verdict import Reason
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.painting.run_ups import Painter, RunUp
 from navrisk_monitor.parallel import Workers
@@ -78,7 +79,8 @@ class Surveyor:
     def see(self, assessment: Assessment) -> None:
         """Take an assessment of the driving as it was."""
         self._notebook.add(assessment)
-        self._footprint = assessment.scene.footprint if assessment.scene else None
+        scene = None if assessment.verdict.reason is Reason.ZONE else assessment.scene
+        self._footprint = scene.footprint if scene else None
 
     def finish(self, track: Track) -> Survey:
         """`track` is what truly happened."""

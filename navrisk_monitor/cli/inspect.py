@@ -9,9 +9,10 @@ from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.cli import options
 from navrisk_monitor.errors import NavriskError, ParameterError
 from navrisk_monitor.files import write_text
+from navrisk_monitor.parameter_file import PARAMETER_FILE
 from navrisk_monitor.replay.report.wording import printable, show
 from navrisk_monitor.replay.setup.inspection import Inspection, topic_lines
-from navrisk_monitor.replay.setup.setup import PARAMETER_FILE, Setup
+from navrisk_monitor.replay.setup.setup import Setup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

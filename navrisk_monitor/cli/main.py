@@ -5,8 +5,11 @@ A verb's module has `configure(parser)` and `run(arguments) -> exit status`.
 
 import argparse
 import importlib
+import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from navrisk_monitor.errors import NavriskError, ParameterError
 
@@ -14,6 +17,7 @@ VERBS = {
     'monitor': 'run the ROS 2 node',
     'halt': 'run the node that halts a guarded robot if the monitor dies',
     'replay': 'run the monitor over bags, and score its alarms',
+    'review': 'find where and how often your robots came close to a crash',
     'inspect': 'make a parameter file from a bag',
     'simulate': 'make seeded episodes, and write them as bags',
     'calibrate': 'fit the monitor to your robot, from its ordinary driving',
@@ -23,11 +27,11 @@ VERBS = {
     'study': "reproduce one of the three papers' experiments",
 }
 EXTRAS = {
-    'train': ('numba', 'sklearn', 'scipy', 'matplotlib', 'PIL', 'contourpy'),
+    'train': ('numba', 'sklearn', 'scipy', 'matplotlib', 'contourpy'),
     'studies': ('xgboost',),
     'dask': ('distributed',),
 }
-FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+FAILED, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 130, 141, 143
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,12 +43,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         verbs.add_parser(name, help=summary, add_help=False)
     verb = parser.parse_args(words[:1]).verb
     try:
-        return _run(verb, words[1:])
+        with _ending_cleanly():
+            return _run(verb, words[1:])
+    except BrokenPipeError:
+        # Python flushes once more at its exit, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except KeyboardInterrupt:
         return INTERRUPTED
     except (NavriskError, OSError) as error:
         print(f'navrisk {verb}: {error}', file=sys.stderr)
         return WRONG_USAGE if isinstance(error, ParameterError) else FAILED
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """SIGTERM unwinds the stack as Ctrl-C does, so that no half-made file is left."""
+    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    try:
+        yield
+        sys.stdout.flush()
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _run(verb: str, words: list[str]) -> int:
@@ -54,15 +74,20 @@ def _run(verb: str, words: list[str]) -> int:
         module.configure(parser)
         return int(module.run(parser.parse_args(words)))
     except ModuleNotFoundError as error:
-        package = (error.name or '').partition('.')[0]
-        if package == 'onnx':  # which an install by colcon lacks
-            raise NavriskError(
-                'onnx is not installed. In the checkout, run: pip install .'
-            ) from None
-        for extra, packages in EXTRAS.items():
-            if package in packages:
-                extra = 'studies' if (verb, extra) == ('study', 'train') else extra
-                raise NavriskError(
-                    f'{package} is not installed. In the checkout, run: pip install ".[{extra}]"'
-                ) from None
-        raise
+        if (remedy := _remedy(verb, (error.name or '').partition('.')[0])) is None:
+            raise
+        if not {'-h', '--help'} & set(words):
+            raise NavriskError(remedy) from None
+        print(
+            f'usage: navrisk {verb} ...\n\nTo {VERBS[verb]}.\n\nThe options come with it. {remedy}'
+        )
+        return 0
+
+
+def _remedy(verb: str, package: str) -> str | None:
+    extra = next((name for name, packages in EXTRAS.items() if package in packages), None)
+    if extra is None and package != 'onnx':  # which an install by colcon lacks
+        return None
+    extra = 'studies' if (verb, extra) == ('study', 'train') else extra
+    target = f'".[{extra}]"' if extra else '.'
+    return f'{package} is not installed. In the checkout, run: pip install {target}'

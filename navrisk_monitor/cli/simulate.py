@@ -10,10 +10,9 @@ from typing import NamedTuple
 from navrisk_monitor.cli import options
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.parameter_file import format_parameter_file
+from navrisk_monitor.parameter_file import PARAMETER_FILE, format_parameter_file
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE
 from navrisk_monitor.replay.report.wording import duration, show, table
-from navrisk_monitor.replay.setup.setup import PARAMETER_FILE
 from navrisk_monitor.scoring.track import onsets
 from navrisk_monitor.sim import scenarios, worlds
 from navrisk_monitor.sim.bag import write_bag

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from navrisk_monitor.core.decision.levels import Scores
 from navrisk_monitor.core.forecast.forecaster import Forecast
+from navrisk_monitor.core.perception.localisation import Whereabouts
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Verdict
 
@@ -14,6 +15,7 @@ class Assessment(NamedTuple):
     verdict: Verdict
     forecast: Forecast | None = None
     scores: Scores = Scores()
+    whereabouts: Whereabouts | None = None  # None until there is odometry
 
     @property
     def scene(self) -> Scene | None:

@@ -5,9 +5,11 @@ import math
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.decision.hold import Hold
 from navrisk_monitor.core.decision.judge import judge
-from navrisk_monitor.core.decision.levels import Thresholds
+from navrisk_monitor.core.decision.levels import Scores, Thresholds
+from navrisk_monitor.core.decision.zoning import is_expected
 from navrisk_monitor.core.forecast.forecaster import Forecaster
 from navrisk_monitor.core.forecast.model import Model
+from navrisk_monitor.core.geometry.zones import Zones
 from navrisk_monitor.core.pacing import Pacing
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.response import Measured
@@ -34,6 +36,7 @@ class Monitor:
         """Take new values of the parameters that may change at run time."""
         self.parameters = parameters
         self._surroundings.configure(parameters)
+        self._zones = Zones(parameters.zones)
         self.thresholds = Thresholds.of(
             self.model.metadata, parameters.warn_threshold, parameters.error_threshold
         )
@@ -86,9 +89,8 @@ class Monitor:
         self._scene_time = math.inf
         notes = '' if self._surroundings.footprint else SIZE_NOTE
         reason, subject, detail = fault
-        return Assessment(
-            Verdict(now, Level.STALE, reason, subject=subject, detail=detail, notes=notes)
-        )
+        verdict = Verdict(now, Level.STALE, reason, subject=subject, detail=detail, notes=notes)
+        return Assessment(verdict, whereabouts=self._surroundings.whereabouts(now))
 
     def _assess(self, now: float, on_sweep: bool) -> Assessment:
         self._pacing.judged(now, on_sweep)
@@ -102,8 +104,13 @@ class Monitor:
         costs = self.model.metadata.costs
         verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
         verdict = verdict._replace(notes=self._surroundings.notes)
+        place = self._surroundings.whereabouts(now)
+        zone = self._zones.at(place.pose.position) if place and place.fresh else ''
+        if zone and is_expected(forecast.outlook, self.parameters.zone_speed):
+            verdict = verdict._replace(level=Level.OK, reason=Reason.ZONE, risk=0.0, subject=zone)
+            scores = Scores(0.0, 0.0, 0.0)
         verdict = self._paused(verdict) or self._held(verdict)
-        return Assessment(verdict, forecast, scores)
+        return Assessment(verdict, forecast, scores, place)
 
     def _paused(self, verdict: Verdict) -> Verdict | None:
         start, end = self._pause

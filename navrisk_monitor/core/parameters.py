@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from navrisk_monitor.core.geometry.brakes import Brakes
 from navrisk_monitor.core.geometry.footprint import parse_polygon
 from navrisk_monitor.core.geometry.heights import HeightBand
+from navrisk_monitor.core.geometry.zones import Zones
 from navrisk_monitor.core.samples import Mount
 from navrisk_monitor.errors import ParameterError
 
@@ -78,6 +79,7 @@ class Parameters:
     )
     base_frame: str = _define('base_link', 'The frame that the footprint is given in.')
     odom_frame: str = _define('odom', 'The odometry frame, for odometry that comes only on tf.')
+    map_frame: str = _define('map', 'The frame that zones and places are given in.')
     robot_radius: float = _define(
         0.0, 'Radius of a round robot in m. 0 is unset.', (0.0, 5.0), True
     )
@@ -153,6 +155,30 @@ class Parameters:
     pause_time: float = _define(
         30.0, 'Seconds for which navrisk/pause silences the alarms.', (1.0, 300.0), True
     )
+    zones: tuple[str, ...] = _define(
+        (),
+        'Polygons in the map frame where slow close approaches raise no alarm, each '
+        '"NAME [[x, y], [x, y], ...]" in m.',
+        live=True,
+    )
+    zone_speed: float = _define(
+        0.25, 'The m/s up to which an approach in a zone is slow.', (0.01, 0.5), True
+    )
+    localisation_timeout: float = _define(
+        2.0,
+        'Seconds with no new transform from map_frame after which the zones lapse.',
+        (0.1, 60.0),
+        True,
+    )
+    incident_folder: str = _define(
+        '', 'Where the black box saves each incident, as a rosbag2 folder. Empty for no black box.'
+    )
+    incident_disk_limit: float = _define(
+        1000.0, 'MB that its incidents may take, beyond which the oldest go.', (1.0, 1e7)
+    )
+    bumper_topic: str = _define(
+        '', 'The bumper, whose presses are contacts and incidents. Empty to find it by its name.'
+    )
     speed_limit_topic: str = _define(
         '', "Nav2's SpeedLimit topic, usually speed_limit. Empty to leave the speed alone."
     )
@@ -199,6 +225,7 @@ class Parameters:
         parse_polygon(self.footprint)
         self.fallback()
         self.mounts()
+        Zones(self.zones)
         self.self_hits_of('')
 
     def updated(self, values: Mapping[str, Any]) -> 'Parameters':
@@ -289,6 +316,8 @@ def _coerce(definition: 'dataclasses.Field[Any]', value: Any) -> Any:
     if isinstance(default, tuple):
         items = value if isinstance(value, list | tuple) else [value]
         items = [item for item in items if item is not None and item != '']
+        if name == 'zones':
+            items = list(map(_zone_as_text, items))
         return tuple(_number(name, x, limits) if limits else _text(name, x) for x in items)
     if value is None:
         return default
@@ -301,6 +330,13 @@ def _coerce(definition: 'dataclasses.Field[Any]', value: Any) -> Any:
     if isinstance(value, _TAKEN_AS_TEXT.get(name, ())):
         return str(value)
     return _text(name, value)
+
+
+def _zone_as_text(entry: Any) -> Any:
+    """Without quotes, YAML reads a polygon as a list, and one with a name as a mapping."""
+    if isinstance(entry, dict) and len(entry) == 1:
+        return ' '.join(map(str, *entry.items()))
+    return str(entry) if isinstance(entry, list | tuple) else entry
 
 
 def _number(name: str, value: Any, limits: tuple[float, float]) -> float:

@@ -152,6 +152,15 @@ class Plan(NamedTuple):
     points: Array
 
 
+class MapFix(NamedTuple):
+    """Where the localisation has the odometry's frame, in the map."""
+
+    time: float
+    odom_frame: Pose
+    stamp: float = 0.0
+    static: bool = False  # it holds for good
+
+
 class Outline(NamedTuple):
     """The robot's size as its stack has it: corners in the base frame, or a radius."""
 
@@ -170,4 +179,4 @@ class Unusable(NamedTuple):
 
 
 Reading = Scan | Echo | Cloud
-Sample = Reading | Odom | Command | Plan | Outline | Unusable
+Sample = Reading | Odom | Command | Plan | MapFix | Outline | Unusable

@@ -26,6 +26,7 @@ class Reason(Enum):
 
     CLEAR = 'No failure expected.'
     PAUSED = 'Alarms are paused for {detail} s more.'
+    ZONE = 'A slow, close approach is expected in the zone {subject}.'
     COLLISION = 'A collision is likely: obstacle {distance:.2f} m away {side}.'
     NEAR_MISS = 'A near miss is likely: obstacle {distance:.2f} m away {side}.'
     PATH_DEVIATION = 'The robot is likely to leave its path.'

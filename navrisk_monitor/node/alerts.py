@@ -7,8 +7,8 @@ from rclpy.node import Node
 from std_msgs.msg import Float32
 
 from navrisk_monitor.core.verdict import ALERT_NAME, Level, Reason, Verdict
-from navrisk_monitor.node.health import hardware_id
 from navrisk_monitor.node.inbox import RELIABLE
+from navrisk_monitor.node.status import hardware_id
 
 
 class Alerts:
@@ -26,8 +26,8 @@ class Alerts:
         self._alert = DiagnosticArray(status=[self._status])
         self._risk = Float32()
 
-    def publish(self, verdict: Verdict, stamp: Any) -> None:
-        """Send one verdict, the alert first."""
+    def publish(self, verdict: Verdict, stamp: Any) -> Any:
+        """Send one verdict, the alert first. Returns that message."""
         self._alert.header.stamp = stamp
         self._status.level = bytes([verdict.level])
         self._status.message = verdict.message
@@ -36,3 +36,4 @@ class Alerts:
         self._alerts.publish(self._alert)
         self._risk.data = float(verdict.risk)
         self._risks.publish(self._risk)
+        return self._alert

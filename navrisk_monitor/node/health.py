@@ -1,19 +1,12 @@
 """Whether a node can do its work, on /diagnostics and in the log. An alarm is no ill health."""
 
-import math
-import socket
-import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
-from navrisk_monitor.node.clock import stamp_of
-from navrisk_monitor.node.inbox import RELIABLE
-
-PERIOD = 1.0  # s
+from navrisk_monitor.node.status import Status
 
 
 class State(NamedTuple):
@@ -43,13 +36,7 @@ class Health:
 
     def __init__(self, node: Node, robot_id: str) -> None:
         self._logger = node.get_logger()
-        self._publisher = node.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)
-        self._status = DiagnosticStatus(
-            name=f'{node.get_fully_qualified_name().lstrip("/")}: health',
-            hardware_id=hardware_id(node, robot_id),
-        )
-        self._array = DiagnosticArray(status=[self._status])
-        self._due = -math.inf
+        self._status = Status(node, robot_id, 'health')
         self._cause: object = None
 
     def report(
@@ -57,13 +44,8 @@ class Health:
     ) -> None:
         """Publish once a second. A change is published at once, and logged."""
         cause = state.cause or state.message
-        if cause == self._cause and time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + PERIOD
-        self._array.header.stamp = stamp_of(now)
-        self._status.level, self._status.message = bytes([state.level]), state.message
-        self._status.values = [KeyValue(key=key, value=text) for key, text in values().items()]
-        self._publisher.publish(self._array)
+        if cause != self._cause or self._status.is_due():
+            self._status.publish(state.level, state.message, now, values())
         if cause == self._cause:
             return
         self._cause = cause
@@ -72,8 +54,3 @@ class Health:
             self._logger.info(state.message)
         else:
             self._logger.warning(state.message)
-
-
-def hardware_id(node: Node, robot_id: str) -> str:
-    """What names this robot in a diagnostic status."""
-    return robot_id or node.get_namespace().strip('/') or socket.gethostname()

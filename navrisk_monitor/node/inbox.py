@@ -6,6 +6,7 @@ that `rclpy.wait_for_message` uses, and leaves only the services to the executor
 """
 
 import atexit
+import functools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 
 from navrisk_monitor.errors import ParameterError
@@ -49,6 +51,7 @@ class Inbox:
         self._last: set[Subscription] = set()
         self._topics: dict[Subscription, str] = {}
         self.heard: dict[str, float] = {}  # by topic as it was given, on the steady clock
+        self._is_tapped: Callable[[type], bool] = lambda _: False
         self._services = [service.handle for service in node.services]
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -65,6 +68,10 @@ class Inbox:
                 f"'{topic}' is no topic name. Use letters, digits, underscores and slashes."
             ) from None
 
+    def tap(self, wanted: Callable[[type], bool], keep: Callable[[str, type, bytes], None]) -> None:
+        """`keep` gets the bytes of the wanted types, from later subscriptions that are not raw."""
+        self._is_tapped, self._keep = wanted, keep
+
     def subscribe(
         self,
         kind: type,
@@ -76,6 +83,8 @@ class Inbox:
     ) -> Subscription:
         """A `raw` callback gets the message's bytes, and a `last` one waits its turn."""
         self.resolve(topic)
+        if not raw and self._is_tapped(kind):
+            callback, raw = functools.partial(self._tapped, kind, topic, callback), True
         subscription = self._node.create_subscription(kind, topic, callback, qos, raw=raw)
         self._subscriptions[subscription.handle.pointer] = subscription
         self._topics[subscription] = topic
@@ -113,6 +122,10 @@ class Inbox:
                 deliver(subscription)
             except Exception as error:
                 self._on_fault(subscription.topic_name, error)
+
+    def _tapped(self, kind: type, topic: str, callback: Callable[[Any], None], data: bytes) -> None:
+        self._keep(topic, kind, data)
+        callback(deserialize_message(data, kind))
 
     def _resize(self) -> None:
         self._wait_set = _rclpy.WaitSet(

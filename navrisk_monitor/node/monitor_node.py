@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sensor_msgs.msg
 from geometry_msgs.msg import PolygonStamped
@@ -13,7 +14,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
-from std_srvs.srv import SetBool
+from std_srvs.srv import SetBool, Trigger
 
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
@@ -23,6 +24,7 @@ from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.node import ros_parameters
 from navrisk_monitor.node.acting import Acting
+from navrisk_monitor.node.alarms import Alarms
 from navrisk_monitor.node.alerts import Alerts
 from navrisk_monitor.node.clock import Clock, stamp_of
 from navrisk_monitor.node.commands import CommandInput
@@ -36,6 +38,9 @@ from navrisk_monitor.sensing.kinds import KINDS, SensorKind
 from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.sensing.transforms import frame_name
 
+if TYPE_CHECKING:
+    from navrisk_monitor.node.black_box import BlackBox
+
 try:
     from tf2_msgs.msg import TFMessage
 except ImportError:
@@ -43,7 +48,6 @@ except ImportError:
 
 TICK_PERIOD = 0.1  # s
 GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel, or a viewer of the markers
-PLAN_PERIOD = 0.2  # s; a path that follows another sooner is not decoded
 _LATELY = 2.0  # s
 NO_TF = (
     'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
@@ -62,15 +66,21 @@ class MonitorNode:
         ros_parameters.accept_changes(node, parameters, self._configure)
         self._clock = Clock(node, parameters.sensor_timeout)
         node.create_service(SetBool, 'navrisk/pause', self._on_pause)
+        node.create_service(Trigger, 'navrisk/save_incident', self._on_save_incident)
         self._inbox = Inbox(node, self._on_fault)
+        self._black_box: BlackBox | None = None
+        if parameters.incident_folder:
+            from navrisk_monitor.node import black_box  # rosbags is loaded only if it is needed
+
+            self._black_box = black_box.BlackBox(node, self._inbox, self._clock, self._monitor)
+        self._alarms = Alarms(node, parameters.robot_id)
         self._alerts = Alerts(node, parameters.robot_id)
         self._health = Health(node, parameters.robot_id)
         self._markers = Markers(node, frame_name(parameters.base_frame))
         self._obstacles = Obstacles(node, frame_name(parameters.base_frame))
-        self._acting = Acting(node, self._inbox, self._clock, parameters, self._monitor.update)
+        self._acting = Acting(node, self._inbox, self._clock, parameters, self._on_guarded)
         self._latest: Verdict | None = None
         self._tick_due = self._graph_due = self._ticked_at = -math.inf
-        self._plan_times: dict[str, float] = {}
         self._plan_topic = ''  # the last whose path was used
         self._needed: dict[str, Subscription] = {}
         self._sensors: dict[str, str] = {}
@@ -79,7 +89,8 @@ class MonitorNode:
 
     def spin_once(self) -> None:
         """Handle what arrives before the next tick, or that tick."""
-        ready = self._inbox.wait(self._tick_due - time.monotonic())
+        with self._black_box.writing() if self._black_box else nullcontext():
+            ready = self._inbox.wait(self._tick_due - time.monotonic())
         self._clock.update()
         self._inbox.dispatch(ready)
         # The node's clock counts too, as a simulation may run faster than real time.
@@ -89,10 +100,13 @@ class MonitorNode:
     def close(self) -> None:
         """Send the last messages."""
         self._acting.close()
+        if self._black_box:
+            self._black_box.close()
 
     def _configure(self, parameters: Parameters) -> None:
         self._monitor.configure(parameters)
         self._acting.guard.parameters = parameters
+        self._adapter.localises = bool(parameters.zones)
 
     def _subscribe(self, node: Node) -> None:
         parameters, adapter, inbox = self._parameters, self._adapter, self._inbox
@@ -138,6 +152,8 @@ class MonitorNode:
             receive(message, self._clock.now)
 
     def _on_tf(self, data: bytes) -> None:
+        if self._black_box:
+            self._black_box.keep(self._tf, TFMessage, data)
         if not self._clock.stopped and self._adapter.wants_tf(data, self._clock.now):
             self._adapter.on_tf(deserialize_message(data, TFMessage), self._clock.now, False)
 
@@ -149,16 +165,29 @@ class MonitorNode:
         self._feed(self._adapter.on_footprint, message)
 
     def _on_plan(self, topic: str, message: bytes) -> None:
-        if abs(self._clock.now - self._plan_times.get(topic, -math.inf)) >= PLAN_PERIOD:
-            self._plan_times[topic] = self._clock.now
-            if not self._clock.stopped and self._adapter.on_plan(
-                read_path(message), self._clock.now
-            ):
-                self._plan_topic = topic
+        if self._clock.stopped or not self._adapter.wants_plan(topic, self._clock.now):
+            return
+        if self._black_box:
+            self._black_box.keep(topic, Path, message)
+        if self._adapter.on_plan(read_path(message), self._clock.now):
+            self._plan_topic = topic
 
     def _on_command(self, message: Any, now: float) -> None:
         self._adapter.on_command(message, now)
         self._acting.hear(Command(now, velocity_of(message)))
+
+    def _on_guarded(self, command: Command) -> None:
+        self._monitor.update(command)
+        if self._black_box:
+            self._black_box.keep_command(command)
+
+    def _on_save_incident(self, request: Any, response: Any) -> Any:
+        response.success = self._black_box is not None
+        response.message = 'The black box is off. Set incident_folder, and restart the node.'
+        if self._black_box:
+            self._clock.update()
+            response.message = str(self._black_box.trigger('requested', 'The service was called.'))
+        return response
 
     def _on_pause(self, request: Any, response: Any) -> Any:
         seconds = self._monitor.parameters.pause_time if request.data else 0.0
@@ -181,14 +210,15 @@ class MonitorNode:
         elif assessment := monitor.tick(self._clock.now):
             self._publish(assessment)
         self._acting.tick()
+        warnings = self._acting.warnings() + monitor.measured.warnings(monitor.parameters.brakes())
+        if self._black_box:
+            self._black_box.tick()
+            self._alarms.incidents = self._black_box.saved
+            warnings += self._black_box.warnings
         if self._latest:
-            warnings = self._acting.warnings() + monitor.measured.warnings(
-                monitor.parameters.brakes()
-            )
             self._health.report(State.of(self._latest, warnings), self._clock.now, self._facts)
-        self._listen_while(
-            adapter.needs_tf(self._clock.now), TFMessage, self._tf, self._on_tf, SHARED, raw=True
-        )
+        needs_tf = bool(self._black_box) or adapter.needs_tf(self._clock.now)
+        self._listen_while(needs_tf, TFMessage, self._tf, self._on_tf, SHARED, raw=True)
         footprint = self._parameters.footprint_topic
         self._listen_while(
             not self._monitor.parameters.gives_size(),
@@ -216,6 +246,7 @@ class MonitorNode:
             'odometry': parameters.odom_topic if parameters.odom_topic in live else on_tf,
             'command': parameters.guarded_cmd_vel_topic if self._acting.feeds_commands else command,
             'plan': self._plan_topic,
+            **(self._black_box.facts() if self._black_box else {'incident_folder': ''}),
         }
         return {name: topics or 'none' for name, topics in inputs.items()} | {
             'size_from': self._monitor.size_source,
@@ -245,7 +276,10 @@ class MonitorNode:
     def _publish(self, assessment: Assessment, stamp: Any = None) -> None:
         stamp = stamp or stamp_of(self._clock.now)
         self._latest = verdict = self._acting.see(assessment)
-        self._alerts.publish(verdict, stamp)
+        alert, place = self._alerts.publish(verdict, stamp), assessment.whereabouts
+        self._alarms.see(verdict, bool(place and place.velocity and place.under_way))
+        if self._black_box:
+            self._black_box.see(assessment, verdict, alert)
         if self._markers.wanted:
             self._markers.publish(verdict, assessment.forecast)
         if self._obstacles.wanted:

@@ -9,20 +9,34 @@ from navrisk_monitor.core.samples import Array
 
 _DRAWS = 1000
 _Z = 1.96
+_DOUBT = 6.0  # widens a scatter that few parts show, as Student's t does for skewed counts
 
 
-def count_limits(count: int) -> tuple[float, float]:
+def count_limits(count: float) -> tuple[float, float]:
     """The interval of a Poisson count's mean, by Byar's formula."""
 
-    def limit(events: int, side: float) -> float:
+    def limit(events: float, side: float) -> float:
         return events * (1 - 1 / (9 * events) + side * _Z / (3 * math.sqrt(events))) ** 3
 
-    return limit(count, -1.0) if count else 0.0, limit(count + 1, 1.0)
+    return max(limit(count, -1.0), 0.0) if count else 0.0, limit(count + 1, 1.0)
 
 
 def rate(count: int, amount: float) -> list[float | None]:
     """Events for each unit of `amount`, as [value, low, high]."""
     return [x / amount if amount else None for x in (count, *count_limits(count))]
+
+
+def bunched_rate(counts: Array, amounts: Array) -> list[float | None]:
+    """As `rate` for the sums, and wider where the parts differ by more than chance makes them."""
+    count, amount = float(counts.sum()), float(amounts.sum())
+    if not amount:
+        return [None] * 3
+    bunching, shares = 1.0, amounts / amount
+    if count and shares.max() < 1 - 1e-6:
+        scatter = ((counts - count * shares) ** 2).sum() / (1 - (shares**2).sum())
+        doubt = 1 + _DOUBT / (np.count_nonzero(amounts) - 1)
+        bunching = max(float(doubt * scatter) / count, 1.0)
+    return [count / amount, *(x * bunching / amount for x in count_limits(count / bunching))]
 
 
 def share(count: int, total: int) -> list[float | None]:

@@ -68,6 +68,12 @@ def onsets(flags: Array, gap: float = AFTERMATH) -> Array:
     return first
 
 
+def spans(flags: Array, gap: float = STEP) -> list[tuple[int, int]]:
+    """Each event's first step, and the one after its last, as `onsets` tells them apart."""
+    ends = len(flags) - onsets(flags[::-1], gap)[::-1]
+    return list(zip(onsets(flags, gap).tolist(), ends.tolist(), strict=True))
+
+
 def flags_at(times: Sequence[float] | Array, length: int) -> Array:
     """Flags on a grid of `length` steps, set at these times."""
     flags = np.zeros(length, bool)

@@ -10,6 +10,7 @@ from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.intent import PLAN_TIMEOUT
 from navrisk_monitor.core.samples import (
     Command,
+    MapFix,
     Mount,
     Odom,
     Plan,
@@ -29,6 +30,7 @@ Result = TypeVar('Result')
 
 _TOPIC_PREFERRED = 2.0  # s after its last message, before odometry is taken from tf
 _JOINT_SETTLES = 6.0  # s after its last move, as a scan may be that late
+_PLAN_PERIOD = 0.19  # s; a controller sends its path far more often than it changes
 _MOST_FRAMES = 1000
 _SAME_CLOCK = 1.0  # s
 
@@ -36,11 +38,14 @@ _SAME_CLOCK = 1.0  # s
 class MessageAdapter(Generic[Result]):
     """Passes each sample to `take`, such as a monitor's `update`.
 
-    `now` is the receiver's clock in seconds, and `topic` is spelt as in the parameters.
+    `now` is the receiver's clock in seconds, and `topic` is spelt as in the parameters. The
+    localisation is followed only while `localises` is set.
     """
 
     def __init__(self, parameters: Parameters, take: Callable[[Sample], Result]) -> None:
         self._take = take
+        self.localises = bool(parameters.zones)
+        self._map_frame = frame_name(parameters.map_frame)
         self._transforms = Transforms()
         self._frames = Mountings(parameters, self._transforms)
         self._mounts: dict[str, Mount] = {}
@@ -50,17 +55,26 @@ class MessageAdapter(Generic[Result]):
         self._base_in_child: Pose | None = None
         self._poses: deque[Odom] = deque(maxlen=100)
         self._nav2_footprint = Nav2Footprint()
+        self._plan_times: dict[str, float] = {}
         self._now = 0.0
         self._odometry_heard = self._local_plan_heard = self._map_frame_wanted = -math.inf
 
     def needs_tf(self, now: float) -> bool:
         """Whether anything is wanted from /tf, which is costly to listen to."""
-        return bool(self._transforms.joints) or self._needs_all_of_tf(now)
+        return self.localises or bool(self._transforms.joints) or self._needs_all_of_tf(now)
 
     def wants_tf(self, data: bytes, now: float) -> bool:
         """Whether a serialized message on /tf is worth decoding."""
         joints = self._transforms.joints
-        return self._needs_all_of_tf(now) or any(joint.encode() in data for joint in joints)
+        frames = (*joints, self._map_frame) if self.localises else joints
+        return self._needs_all_of_tf(now) or any(frame.encode() in data for frame in frames)
+
+    def wants_plan(self, topic: str, now: float) -> bool:
+        """Whether the topic's next path is worth decoding. If so, it counts as taken."""
+        if abs(now - self._plan_times.get(topic, -math.inf)) < _PLAN_PERIOD:
+            return False
+        self._plan_times[topic] = now
+        return True
 
     def on_reading(self, kind: SensorKind, topic: str, message: Any, now: float) -> Result:
         """Take a range sensor's message."""
@@ -100,6 +114,8 @@ class MessageAdapter(Generic[Result]):
             velocity = Velocity((linear + 1j * angular * position) * cmath.rect(1, -yaw), angular)
             odom = Odom(now, odom.pose.then(self._base_in_child), velocity, odom.stamp)
         self._take_odom(odom)
+        if self.localises and self._frames.odom_frame == self._map_frame:
+            self._take(MapFix(now, Pose()))
 
     def on_command(self, message: Any, now: float) -> None:
         """Take a geometry_msgs/Twist or TwistStamped."""
@@ -139,6 +155,8 @@ class MessageAdapter(Generic[Result]):
             from_odom = frame_name(transform.header.frame_id) == self._frames.odom_frame
             if from_odom and not self._recent(self._odometry_heard, _TOPIC_PREFERRED):
                 self._take_tf_odom(transform, now)
+            if frame_name(transform.header.frame_id) == self._map_frame:
+                self._take_fix(transform, now, static)
 
     def on_footprint(self, message: Any, now: float) -> None:
         """Take Nav2's published footprint, a geometry_msgs/PolygonStamped."""
@@ -188,6 +206,21 @@ class MessageAdapter(Generic[Result]):
         if child in self._transforms.parents(self._frames.base) and math.isfinite(pose.yaw):
             base = self._transforms.pose(child, self._frames.base) or Pose()
             self._take_odom(Odom(now, pose.then(base), stamp=messages.stamp_of(transform)))
+
+    def _take_fix(self, transform: Any, now: float, static: bool) -> None:
+        """A link from the map leads to the odometry's frame, or straight to the base."""
+        child, frames = frame_name(transform.child_frame_id), self._frames
+        link = messages.pose_of(transform.transform.translation, transform.transform.rotation)
+        if child == frames.odom_frame:
+            rest: Pose | None = Pose()
+        elif child in self._transforms.parents(frames.odom_frame):
+            rest = self._transforms.pose(child, frames.odom_frame)
+        elif child in (frames.base, frames.odom_child) and self._poses and not static:
+            rest = self._pose_at(transform).inverse()
+        else:
+            return
+        if rest is not None and math.isfinite(link.yaw):
+            self._take(MapFix(now, link.then(rest), messages.stamp_of(transform), static))
 
     def _pose_at(self, message: Any) -> Pose:
         """The base's pose in the odometry frame when the message was stamped."""

@@ -12,6 +12,7 @@ from navrisk_monitor.core.samples import (
     Array,
     Command,
     Echo,
+    MapFix,
     Odom,
     Plan,
     Pose,
@@ -119,7 +120,7 @@ class Episode(NamedTuple):
 
 def delayed(sample: Sample, seconds: float) -> Sample:
     """The same sample, later."""
-    if isinstance(sample, Scan | Odom):
+    if isinstance(sample, Scan | Odom | MapFix):
         return sample._replace(time=sample.time + seconds, stamp=sample.stamp + seconds)
     return sample._replace(time=sample.time + seconds)
 

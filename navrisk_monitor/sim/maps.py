@@ -3,19 +3,17 @@
 import functools
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import contourpy
 import numpy as np
-import yaml
 from numpy.random import Generator
-from PIL import Image
 
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.map_file import read_map
 from navrisk_monitor.sim.worlds import World, disc, obstacles_of, wall
 
-MAX_PIXELS = 80_000_000
 _WINDOW = 12.0  # m; each mission takes a square this large from the map
 _BEYOND = 3.0  # m of walls around it, for the sensors to see
 _STARTS = 20_000
@@ -43,40 +41,10 @@ class MapWorlds(NamedTuple):
         self.draw(np.random.default_rng(0), 0.2)
 
 
-def free_cells(path: Path) -> tuple[Array, float]:
-    """Which cells map_server takes as free, as [row from the bottom, column], and their size."""
-    try:
-        entries: Any = yaml.safe_load(path.read_bytes())
-        resolution, threshold = float(entries['resolution']), float(entries['free_thresh'])
-        image_path, negate = path.parent / str(entries['image']), bool(int(entries['negate']))
-    except KeyError as key:
-        raise NavriskError(
-            f'The map {path} has no {key}. Add it, as map_server needs it.'
-        ) from None
-    except (yaml.YAMLError, TypeError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise NavriskError(
-            f"{path} is no map_server YAML ({cause}). Name the map's .yaml."
-        ) from None
-    if not 0.001 <= resolution <= 1:
-        raise NavriskError(f'The map {path} has a resolution of {resolution}. Give it in m a cell.')
-    try:
-        with Image.open(image_path) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise NavriskError(f'{image_path} has over {MAX_PIXELS} cells, the limit. Crop it.')
-            pixels = np.asarray(image.convert('RGBA'))[::-1]
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise NavriskError(f'The image of the map {path} cannot be read: {error}') from None
-    shade = pixels[..., :3].mean(2, dtype=np.float32) / 255
-    if entries.get('mode') == 'raw':
-        return shade * 255 / 100 <= threshold, resolution
-    return ((shade if negate else 1 - shade) <= threshold) & (pixels[..., 3] == 255), resolution
-
-
 @functools.cache
 def _outlines(path: Path) -> tuple[Array, Array]:
     """The borders of the free space as walls, and points within it."""
-    free, resolution = free_cells(path)
+    free, _, resolution, _ = read_map(path)
     if not free.any():
         raise NavriskError(f'The map {path} has no free cell. Check its negate and free_thresh.')
     pieces = []

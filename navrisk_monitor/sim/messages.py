@@ -13,6 +13,7 @@ from navrisk_monitor.core.samples import (
     Cloud,
     Command,
     Echo,
+    MapFix,
     Mount,
     Odom,
     Plan,
@@ -74,6 +75,8 @@ class Messages:
             return COMMAND_TOPIC, self.twist(sample.velocity)
         if isinstance(sample, Plan):
             return PLAN_TOPIC, self.path(sample)
+        if isinstance(sample, MapFix):
+            return 'tf', self.map_transform(sample)
         raise TypeError(f'No robot sends a {type(sample).__name__}.')
 
     def scan(self, scan: Scan) -> Any:
@@ -184,6 +187,12 @@ class Messages:
             Mount(odom.pose.position.real, odom.pose.position.imag, odom.pose.yaw),
         )
         return self._make('tf2_msgs/msg/TFMessage', transforms=[transform])
+
+    def map_transform(self, fix: MapFix) -> Any:
+        """The TFMessage that places the odometry frame in the map."""
+        (position, yaw), header = fix.odom_frame, self.header(fix.stamp or fix.time, 'map')
+        link = self._transform(header, self._odom_frame, Mount(position.real, position.imag, yaw))
+        return self._make('tf2_msgs/msg/TFMessage', transforms=[link])
 
     def header(self, time: float, frame: str) -> Any:
         """A Header. Only ROS 1 has `seq`."""

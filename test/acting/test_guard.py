@@ -10,7 +10,7 @@ from navrisk_monitor.acting.safe_speed import steering
 from navrisk_monitor.acting.threats import Threats
 from navrisk_monitor.core.geometry.brakes import Brakes
 from navrisk_monitor.core.geometry.footprint import Circle
-from navrisk_monitor.core.samples import Mount, Pose, Scan, Velocity
+from navrisk_monitor.core.samples import MapFix, Mount, Pose, Scan, Velocity
 from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Level, Reason
 from navrisk_monitor.sim import scenes
@@ -222,3 +222,12 @@ def test_a_robot_that_brakes_in_a_bend_is_not_sent_straight_into_the_wall():
     scene = Scene(0.0, Pose(), Circle(0.22), wall, bend, brakes=Brakes(0.3, 0.25))
     assert steering(scene, bend) == 1.2
     assert steering(scene._replace(brakes=Brakes()), bend) == 0.0
+
+
+def test_in_a_zone_a_slow_command_passes_and_a_fast_one_is_guarded():
+    robot = Guarded(scenes.wall_ahead(1.0), zones=('[[-1, -1], [2, -1], [2, 1], [-1, 1]]',))
+    robot.monitor.update(MapFix(0.0, Pose(), static=True))
+    robot.drive(0.1, 7.0)
+    assert {x.share for x in robot.drive(0.1, 0.7)} == {1.0}
+    assert robot.x > 0.73
+    assert robot.drive(0.5, 2.0)[-1].stop

@@ -64,11 +64,11 @@ class Rig(ExitStack):
         self.robot.node.create_subscription(kind, topic, received.append, RELIABLE)
         return received
 
-    def health(self, node='navrisk_monitor'):
-        """A function that gives that node's latest health, as level, message and values."""
+    def health(self, node='navrisk_monitor', subject='health'):
+        """A function that gives that node's latest status, as level, message and values."""
         reports, name = (
             self.listen(DiagnosticArray, '/diagnostics'),
-            f'{self.namespace[1:]}/{node}: health',
+            f'{self.namespace[1:]}/{node}: {subject}',
         )
 
         def latest():

@@ -48,7 +48,8 @@ def arguments(request, rig, tmp_path):
     nav2.write_text(
         'local_costmap:\n  local_costmap:\n    ros__parameters:\n      robot_radius: 0.3\n'
     )
-    given = {name: text.format(by_name=by_name, nav2=nav2) for name, text in request.param.items()}
+    paths = {'by_name': by_name, 'nav2': nav2, 'folder': tmp_path}
+    given = {name: text.format(**paths) for name, text in request.param.items()}
     return {'namespace': rig.namespace[1:], **given}
 
 
@@ -99,6 +100,13 @@ def test_naming_the_upstream_command_also_starts_the_halt(rig, arguments):
     zeros = rig.listen(Twist, 'navrisk/halt')
     rig.until(lambda: zeros)
     assert rig.parameter('upstream_cmd_vel_topic') == 'cmd_vel_stack'
+
+
+@pytest.mark.launch(fixture=launched)
+@pytest.mark.parametrize('arguments', [{'incident_folder': '{folder}/my incidents'}], indirect=True)
+def test_naming_a_folder_turns_the_black_box_on(rig, arguments):
+    health = rig.health()
+    rig.until(lambda: health().values.get('incident_folder') == arguments['incident_folder'])
 
 
 @pytest.fixture

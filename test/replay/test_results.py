@@ -1,7 +1,6 @@
 """What `navrisk replay` scores and writes."""
 
 import json
-import re
 import tracemalloc
 
 import pytest
@@ -81,7 +80,7 @@ def test_a_near_miss_is_measured_from_the_scans(bag):
 def test_contacts_are_read_as_people_write_them(tmp_path, bag, text):
     (tmp_path / 'contacts.csv').write_text(text, encoding='utf-8')
     entry, _ = replayed(bag, *RADIUS, '--contacts', tmp_path / 'contacts.csv')
-    assert [(x['kind'], x['time']) for x in entry['events']] == [('contact', 5.8)]
+    assert [x['time'] for x in entry['events'] if x['kind'] == 'contact'] == [5.8]
 
 
 @pytest.mark.parametrize(
@@ -92,14 +91,6 @@ def test_a_doubtful_contacts_file_is_refused(tmp_path, bag, navrisk, text, cause
     status, printed = navrisk('replay', bag, '--contacts', tmp_path / 'contacts.csv')
     assert status == 2
     assert cause in printed
-
-
-def test_the_report_is_one_page_with_a_picture_of_the_alarm(tmp_path, bag):
-    replayed(bag, *RADIUS, out=tmp_path / 'out')
-    page = (tmp_path / 'out/report.html').read_text()
-    assert page.count('<svg') >= 3
-    assert 'm away to the front' in page
-    assert not re.search(r'(src|href)="(https?:)?//|<link|<script', page)
 
 
 def test_names_stay_text(tmp_path):
@@ -124,6 +115,12 @@ def test_the_alerts_can_be_written_as_a_bag(tmp_path, bag):
         alerts = [x for x in reader.connections if x.topic == '/navrisk/alert']
         read = [reader.deserialize(data, x.msgtype) for x, _, data in reader.messages(alerts)]
         assert reader.start_time == original.start_time
+        markers = [x for x in reader.connections if x.topic == '/navrisk/markers']
+        *_, (_, _, data) = reader.messages(markers)
+        drawn = {x.ns: x for x in reader.deserialize(data, markers[0].msgtype).markers}
+    assert drawn['reason'].text.startswith('ERROR')
+    assert drawn['threats'].header.frame_id == 'base_link'
+    assert drawn['threats'].points[0].x == pytest.approx(0.25, abs=0.15)
     assert [x.status[0].message for x in read] == [row['message'] for row in rows]
 
 
@@ -143,10 +140,10 @@ def test_memory_does_not_follow_the_length_of_the_bag(tmp_path):
     # Dense scans outweigh the megabyte that a table of Python's own now and then adds to a run.
     def dense(scan):
         return scan._replace(
-            ranges=scan.ranges.repeat(10), angle_increment=scan.angle_increment / 10
+            ranges=scan.ranges.repeat(20), angle_increment=scan.angle_increment / 20
         )
 
-    kept = (x for x in tour().samples() if isinstance(x, Scan | Odom))
+    kept = (x for x in tour().samples() if isinstance(x, Scan | Odom) and x.time < 20)
     lap, peaks = [dense(x) if isinstance(x, Scan) else x for x in kept], []
     for laps in (1, 2, 5):
         shifts = [lap[-1].time * index for index in range(laps)]

@@ -8,8 +8,9 @@ from PIL import Image
 
 from navrisk_monitor.core.samples import Scan, Velocity
 from navrisk_monitor.errors import NavriskError
+from navrisk_monitor.map_file import read_map
 from navrisk_monitor.sim import scenes, specs, worlds
-from navrisk_monitor.sim.maps import MapWorlds, free_cells
+from navrisk_monitor.sim.maps import MapWorlds
 from navrisk_monitor.sim.nav2.rigs import stock_driver
 from navrisk_monitor.sim.scenarios import TRAINING_CONTROLLERS, Mix, draw
 from navrisk_monitor.sim.simulation import Simulation
@@ -137,7 +138,7 @@ def write_map(folder, negate=0):
 @pytest.mark.parametrize('negate', [0, 1])
 def test_a_map_becomes_a_world_whose_unknown_cells_are_not_free(tmp_path, negate):
     path = write_map(tmp_path, negate)
-    assert free_cells(path)[0].sum() == 110 * 150 - 15 * 15 - 20 * 20
+    assert read_map(path).free.sum() == 110 * 150 - 15 * 15 - 20 * 20
     scenario = draw(0, Mix({'pure_pursuit': 1.0}, ((MapWorlds(path).draw, 1.0),)))
     assert ((scenario.route.real > 0.25) & (scenario.route.real < 7.8)).all()
 

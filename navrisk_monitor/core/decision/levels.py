@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.forecast.model import Metadata
-from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Level, towards_error
+from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, WARNING_RATIO, Level, towards_error
 
 ALWAYS = 2.0  # above any threshold
 _HIGHEST_WARNING = ERROR_RISK - 0.01
@@ -41,6 +41,11 @@ class Scores(NamedTuple):
             ALWAYS if self.floor >= WARN_RISK else self.score,
             ALWAYS if self.floor >= ERROR_RISK else self.imminence,
         )
+
+    def highest_thresholds(self, thresholds: Thresholds) -> tuple[float, float]:
+        """As `against_thresholds`, where one threshold is changed and the other stays."""
+        warn, error = self.against_thresholds()
+        return ALWAYS if self.imminence >= WARNING_RATIO * thresholds.error else warn, error
 
     def risks(self, thresholds: Thresholds) -> tuple[float, float]:
         """The score and the imminence on the scale of `risk`. No score makes an ERROR."""

@@ -55,6 +55,11 @@ class Odometer:
         """Whether there is a velocity yet."""
         return len(self._poses) > 1
 
+    @property
+    def reported(self) -> Pose:
+        """The latest pose, in the odometry's own frame."""
+        return self._last.pose
+
     def update(self, odom: Odom) -> None:
         """Take one odometry sample. One that cannot be believed is left out."""
         if not math.isfinite(odom.pose.position.real + odom.pose.position.imag + odom.pose.yaw):

@@ -18,6 +18,7 @@ from navrisk_monitor.core.perception.alignment import Alignment
 from navrisk_monitor.core.perception.beams import declared_blind
 from navrisk_monitor.core.perception.intent import Intent
 from navrisk_monitor.core.perception.local_map import LocalMap
+from navrisk_monitor.core.perception.localisation import Localisation, Whereabouts
 from navrisk_monitor.core.perception.odometry import Odometer
 from navrisk_monitor.core.perception.response import Measured, Response
 from navrisk_monitor.core.perception.rig import SENSORS, Rig
@@ -25,6 +26,7 @@ from navrisk_monitor.core.perception.sensor import Context, Sensor, Zeros
 from navrisk_monitor.core.perception.tracker import Tracker
 from navrisk_monitor.core.samples import (
     Command,
+    MapFix,
     Odom,
     Outline,
     Plan,
@@ -58,6 +60,7 @@ class Surroundings:
         self._published: Footprint | None = None
         self._fallback = footprint_of(*parameters.fallback())
         self._blind = declared_blind(parameters.blind_sectors)
+        self._localisation = Localisation()
         self.restart()
 
     @property
@@ -90,6 +93,7 @@ class Surroundings:
         """Forget all but the robot's size, as time has jumped back."""
         self._odometer, self._rig, self._zeros = Odometer(), Rig(self._parameters), Zeros()
         self._response, self._drove = Response(), -math.inf
+        self._localisation.lapse()
         self._forget()
 
     def take(self, sample: Sample) -> bool:
@@ -108,6 +112,8 @@ class Surroundings:
         elif isinstance(sample, Plan):
             if odometer.ready:
                 self._intent.take_plan(sample, odometer)
+        elif isinstance(sample, MapFix):
+            self._localisation.take(sample)
         elif isinstance(sample, Outline):
             published = Circle(sample.radius) if sample.radius else make_polygon(sample.corners)
             self._published = published or self._published
@@ -211,6 +217,21 @@ class Surroundings:
             tuple((sensor.view, sensor.sight) for sensor in working),
             tuple(self._tracker.suspects(time, placed)),
             brakes,
+        )
+
+    def whereabouts(self, now: float) -> Whereabouts | None:
+        """None until there is odometry."""
+        odometer, timeout = self._odometer, self._parameters.localisation_timeout
+        if not odometer.ready:
+            return None
+        heard, velocity = not self._odometry_fault(now), odometer.velocity()
+        mapped = self._localisation.place(odometer.reported)
+        return Whereabouts(
+            mapped or odometer.reported,
+            mapped is not None,
+            heard and self._localisation.is_fresh(now, odometer, timeout),
+            velocity if heard else None,
+            is_driving(velocity),
         )
 
     def _brakes(self) -> Brakes:

@@ -1,8 +1,9 @@
 """The user's CSV of the times at which the robot touched something."""
 
 import csv
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from navrisk_monitor.errors import ParameterError
@@ -10,12 +11,18 @@ from navrisk_monitor.errors import ParameterError
 CONTACTS_FILE = 'contacts.csv'  # in a bag's folder, it gives the contacts of that bag
 _TIME_COLUMN = re.compile(r'(contact[ _]?)?(time(stamp)?|t|seconds)([ _]?[(\[]?s(ec\w*)?[)\]]?)?')
 _TIME = re.compile(r'(?:(?:(\d+):)?(\d+):)?\+?((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\d?)?)\s*s?')
+_MOST_NAMED = 10
 _UNIX_TIMES = 1e8  # s; no bag is three years long
 _NANOSECONDS = 1e17
 
 
-def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
-    """Each bag's times as written, or None for a bag that the file does not speak of."""
+def read_contacts(
+    path: Path, bags: Sequence[str], note: Callable[[str], object] = str
+) -> list[list[float] | None]:
+    """Each bag's times as written, or None for a bag that the file does not speak of.
+
+    `note` is told of rows that are for none of the bags.
+    """
     rows, delimiter = _read_rows(path)
     if not rows:
         raise ParameterError(f"{path} is empty. For no contacts, write the header 'time' alone.")
@@ -25,6 +32,10 @@ def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
     if 'bag' not in names and len(bags) > 1:
         raise ParameterError(f"{path} must say whose each time is. Add a column 'bag'.")
     contacts: list[list[float] | None] = [None if 'bag' in names else [] for _ in bags]
+    strangers: dict[str, int] = {}
+    index_of = functools.cache(
+        functools.partial(_index_of, tuple(Path(x).absolute() for x in bags))
+    )
     for line, row in rows if header is None else rows[header + 1 :]:
         if any(row[len(names) :]):
             raise ParameterError(
@@ -32,7 +43,10 @@ def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
                 "a header such as 'time,bag', and write decimals with a point."
             )
         row += [''] * len(names)
-        bag = _index_of(row[names.index('bag')], bags, path, line) if 'bag' in names else 0
+        try:
+            bag = index_of(row[names.index('bag')]) if 'bag' in names else 0
+        except ParameterError as error:
+            raise ParameterError(f'{path}, line {line}{error}') from None
         text = row[column] if delimiter == ',' else row[column].replace(',', '.')
         if not (match := _TIME.fullmatch(text)):
             raise ParameterError(
@@ -40,10 +54,19 @@ def read_contacts(path: Path, bags: Sequence[str]) -> list[list[float] | None]:
                 "write seconds since the bag's first message, as 12.5, or Unix time."
             )
         hours, minutes, seconds = (float(part or 0) for part in match.groups())
-        if bag is not None:
+        if bag is None:
+            strangers.setdefault(row[names.index('bag')], line)
+        else:
             contacts[bag] = [*(contacts[bag] or []), hours * 3600 + minutes * 60 + seconds]
     if all(times is None for times in contacts) and len(rows) > 1:
         raise ParameterError(f"{path} names none of these bags. Put their names in column 'bag'.")
+    if strangers:
+        named = [f"'{name}' (line {line})" for name, line in strangers.items()]
+        more = f' and {len(named) - _MOST_NAMED} more' * (len(named) > _MOST_NAMED)
+        note(
+            f'{path} has contacts for {", ".join(named[:_MOST_NAMED])}{more}, which is none of '
+            'these bags. They are left out: check the spelling.'
+        )
     return contacts
 
 
@@ -74,17 +97,17 @@ def _time_column(row: Sequence[str]) -> int | None:
     return next((i for i, name in enumerate(row) if _TIME_COLUMN.fullmatch(name.lower())), None)
 
 
-def _index_of(name: str, bags: Sequence[str], path: Path, line: int) -> int | None:
+def _index_of(paths: Sequence[Path], name: str) -> int | None:
     """One file may serve a fleet, so a row of another bag is no fault."""
     if not name:
-        raise ParameterError(f"{path}, line {line}, names no bag. Fill in column 'bag'.")
+        raise ParameterError(", names no bag. Fill in column 'bag'.")
     ending = Path(name).parts
-    paths = [Path(bag).absolute() for bag in bags]
-    matches = [index for index, bag in enumerate(paths) if bag == Path(name).absolute()] or [
+    whole = Path(name).absolute()
+    matches = [index for index, bag in enumerate(paths) if bag == whole] or [
         index
         for index, bag in enumerate(paths)
         if ending in (bag.parts[-len(ending) :], (bag.stem,))
     ]
     if len(matches) > 1:
-        raise ParameterError(f"{path}, line {line}: '{name}' fits several bags. Give its path.")
+        raise ParameterError(f": '{name}' fits several bags. Give its path.")
     return matches[0] if matches else None

@@ -39,7 +39,7 @@ class Score(NamedTuple):
 
 def score(recording: Recording) -> dict[str, Score]:
     """The score of each of DETECTORS."""
-    safe, by_kind = recording.track.safe(), recording.events()
+    safe, by_kind = recording.safe(), recording.events()
     scores = {}
     for name, alarm in recording.alarms().items():
         events = []

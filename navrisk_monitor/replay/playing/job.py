@@ -1,11 +1,12 @@
-"""One bag's share of `navrisk replay`, as it runs in a worker."""
+"""One bag's share of `navrisk replay` or `review`, as it runs in a worker."""
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,21 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.verdict import Level, Reason, Verdict
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.replay.events.recording import MONITOR, Recording
+from navrisk_monitor.incidents.folder import INCIDENT_FILE
+from navrisk_monitor.replay.events import driving, occurrences, settings
+from navrisk_monitor.replay.events.driving import Leg
+from navrisk_monitor.replay.events.occurrences import Occurrence
+from navrisk_monitor.replay.events.recording import MONITOR, START_UP, Recording
 from navrisk_monitor.replay.events.scores import Score, score
 from navrisk_monitor.replay.playing.run import Run
+from navrisk_monitor.replay.report import entries
 from navrisk_monitor.replay.report.alerts import AlertBag
 from navrisk_monitor.replay.report.page import Figures, Illustrator
 from navrisk_monitor.replay.report.timeline import Timeline
 from navrisk_monitor.replay.setup.setup import Setup
 from navrisk_monitor.scoring.track import onsets
 
-_START_UP = 1.0  # s; every run is STALE until its first messages have come
+RIVAL = 'arc_commanded'  # the rule that Collision Monitor's approach is
 
 
 class Job(NamedTuple):
@@ -39,6 +45,7 @@ class Job(NamedTuple):
     timeline: str | None = None
     alerts: str | None = None
     bags: int = 1  # in the whole report
+    page: str = ''  # 'replay' or 'review', if pictures are wanted for one
     base: Path = Path()  # of a relative `path`, for a worker that runs in another folder
 
 
@@ -48,13 +55,15 @@ class Result(NamedTuple):
     summary: dict[str, Any]
     scores: dict[str, Score] | None = None
     figures: Figures | None = None
+    events: Sequence[Occurrence] = ()
+    legs: Sequence[Leg] = ()
 
 
 def replay(job: Job) -> Result:
     """Never raises for a bad bag, so that the others go on."""
     try:
-        with open_bag(job.base / job.path) as bag:
-            return _replay(job, Setup(bag, job.parameters, job.namespace))
+        with open_bag(job.base / job.path) as bag, tempfile.TemporaryFile() as spool:
+            return _replay(job, Setup(bag, job.parameters, job.namespace), spool)
     except (NavriskError, OSError) as error:
         text = str(error)
     except Exception as error:
@@ -67,28 +76,31 @@ def refused(job: Job, cause: str) -> Result:
     return Result({'path': job.path, 'timeline': None, 'error': cause})
 
 
-def _replay(job: Job, setup: Setup) -> Result:
+def _replay(job: Job, setup: Setup, spool: IO[bytes]) -> Result:
     run = Run(setup, job.contacts, job.bumper_topic)
-    outages = _Outages()
+    outages, parameters = _Outages(), setup.parameters
     timeline = alerts = illustrator = None
     with ExitStack() as stack:
         if job.folder and job.timeline:
             file = (job.folder / job.timeline).open('w', encoding='utf-8', newline='')
             timeline = Timeline(stack.enter_context(file))
-            illustrator = Illustrator(
-                job.bags, run.presses if run.contacts is None else run.contacts
-            )
+        if job.page:
+            contacts = run.presses if run.contacts is None else run.contacts
+            illustrator = Illustrator(job.bags, contacts, spool)
         if job.folder and job.alerts:
             writer = stack.enter_context(writing_bag(job.folder / job.alerts))
-            alerts = AlertBag(writer, setup.inputs.namespace, setup.parameters.robot_id)
+            alerts = AlertBag(
+                writer, setup.inputs.namespace, parameters.robot_id, parameters.base_frame
+            )
         for assessment, facts in run:
             verdict = assessment.verdict
             outages.add(verdict)
-            if timeline and illustrator:
+            if timeline:
                 timeline.add(verdict, facts)
+            if illustrator:
                 illustrator.add(assessment, facts)
             if alerts:
-                alerts.add(verdict, run.player.recorded_time(verdict))
+                alerts.add(assessment, run.player.recorded_time(verdict))
         recording = run.finish()
     scores = score(recording)
     summary = {
@@ -96,24 +108,39 @@ def _replay(job: Job, setup: Setup) -> Result:
         'timeline': job.timeline,
         'error': None,
         'alerts_bag': job.alerts,
+        'robot': setup.robot,
+        'other_robots': [
+            x or '/' for x in dict.fromkeys(setup.inputs.robots) if x != setup.inputs.namespace
+        ],
+        'start': setup.bag.utc(0.0).isoformat(),
+        'incident': (setup.bag.path / INCIDENT_FILE).is_file(),
         'cut': setup.bag.cut,
         'notes': [*setup.bag.notes, *setup.notes, *run.notes, *outages.dead_sensors()],
         'topics': setup.inputs.roles(),
         'unused_topics': setup.inputs.unused,
         'mounts': {name: {**x._asdict(), 'from': by} for name, (x, by) in setup.mounts.items()},
         'parameters': dataclasses.asdict(setup.parameters) | setup.published_size(),
+        'brakes': run.monitor.measured.applied_to(parameters.brakes())._asdict(),
+        'thresholds': run.monitor.thresholds._asdict(),
         'seconds': round(run.player.seconds, 3),
         'stale': outages.summary(),
         'contacts_from': run.contacts_from or None,
         **_outcomes(recording, scores),
     }
-    figures = illustrator.finish(recording, scores[MONITOR].events) if illustrator else None
-    return Result(summary, scores, figures)
+    events, figures = occurrences.find(recording, setup, job.path), None
+    if illustrator:
+        listed, rival = list(entries.of_events(events, recording)), None
+        if job.page == 'replay':
+            listed = [x for x in listed if x.what.kind != 'stop']
+            listed, rival = [*listed, *entries.of_alarms(recording, setup, job.path)], RIVAL
+        figures = illustrator.finish(recording, listed, run.monitor.thresholds.warn, rival)
+    return Result(summary, scores, figures, events, list(driving.legs(recording, setup.bag)))
 
 
 def _outcomes(recording: Recording, scores: dict[str, Score]) -> dict[str, Any]:
     return {
-        'driving_seconds': round(int(recording.track.driving.sum()) * STEP, 1),
+        **driving.totals(recording),
+        'likely_cause': driving.likely_cause(recording),
         'level_shares': {x.name: round(float(np.mean(recording.level == x)), 4) for x in Level},
         'alarms': len(onsets(recording.alarms()[MONITOR], STEP)),
         'bumper_presses': [round(time, 2) for time in recording.presses],
@@ -122,6 +149,7 @@ def _outcomes(recording: Recording, scores: dict[str, Score]) -> dict[str, Any]:
             for x in scores[MONITOR].events
         ],
         'scores': {name: detector.summary() for name, detector in scores.items()},
+        'other_settings': settings.tried(recording),
     }
 
 
@@ -151,9 +179,9 @@ class _Outages:
                 'message': first._replace(notes='').message,
             }
             for first, seconds in self._stale.values()
-            if first.time + seconds > _START_UP
+            if first.time + seconds > START_UP
         ]
 
     def dead_sensors(self) -> Iterator[str]:
         longest = sorted(self._notes.items(), key=lambda item: -item[1])[:3]
-        return (f'For {seconds:.1f} s: {note}' for note, seconds in longest if seconds > _START_UP)
+        return (f'For {seconds:.1f} s: {note}' for note, seconds in longest if seconds > START_UP)

@@ -27,6 +27,7 @@ class Player:
 
     def __init__(self, bag: Bag, inputs: Inputs, parameters: Parameters, take: Take) -> None:
         self.adapter = MessageAdapter(parameters, take)
+        self.adapter.localises = True
         self.seconds = 0.0  # the bag's length, once it has been played
         self.undecodable: Counter[str] = Counter()
         self._bag, self._inputs = bag, inputs
@@ -49,11 +50,11 @@ class Player:
                 topic: functools.partial(adapter.on_reading, BY_TYPE[topic.type], name)
                 for name, topic in inputs.sensors.items()
             },
-            **dict.fromkeys(inputs.plans, self._on_plan),
             inputs.command: adapter.on_command,
             inputs.footprint if self._follows_size else None: adapter.on_footprint,
         }
         listeners = {x: self._decoding(x, take) for x, take in takers.items() if x}
+        listeners |= {topic: self._plan_listener(topic) for topic in inputs.plans}
         listeners |= {**self._motion_listeners(), **(others or {})}
         ticks, now, recorded = 0, 0.0, self._bag.start
         for topic, now, recorded, data in self._bag.messages(listeners):
@@ -83,8 +84,12 @@ class Player:
         recorded, now = self._clock
         return recorded + round((verdict.time - now) * 1e9)
 
-    def _on_plan(self, message: Any, now: float) -> None:
-        self.adapter.on_plan(message, now)
+    def _plan_listener(self, topic: Topic) -> Listener:
+        def take(message: Any, now: float) -> None:
+            self.adapter.on_plan(message, now)
+
+        listen, wanted = self._decoding(topic, take), self.adapter.wants_plan
+        return lambda data, now: listen(data, now) if wanted(topic.name, now) else None
 
     def _motion_listeners(self) -> dict[Topic, Listener]:
         adapter, inputs = self.adapter, self._inputs

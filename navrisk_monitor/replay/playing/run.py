@@ -8,10 +8,11 @@ from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Sample
+from navrisk_monitor.core.samples import Sample, Scan
 from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
+from navrisk_monitor.replay.setup.selection import find_topic
 from navrisk_monitor.replay.setup.setup import Setup
 
 _CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still counts
@@ -56,12 +57,20 @@ class Run:
         bumper_topic: str | None = None,
         listen: Callable[[Sample], None] | None = None,
     ) -> None:
-        self._monitor, self._listen = Monitor(setup.parameters, setup.model), listen
+        self.monitor, self._listen = Monitor(setup.parameters, setup.model), listen
         self.player = setup.player(self._take)
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
         self.presses: list[float] = []
-        topics = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
+        named = setup.parameters.bumper_topic
+        if (
+            bumper_topic is None
+            and named
+            and find_topic(setup.bag.topics, named, setup.inputs.namespace)
+        ):
+            topics = find_bumpers(setup.bag.topics, setup.inputs, named)
+        else:
+            topics = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
         self._bumpers = [Bumper(topic, self.presses) for topic in topics]
         own_file = setup.bag.path / CONTACTS_FILE
         if contacts is None and not bumper_topic and own_file.is_file():
@@ -69,11 +78,11 @@ class Run:
             self.contacts_from = CONTACTS_FILE
         self.contacts = None if contacts is None else since_start(contacts, setup.bag.start)
         self._bumper_is_named = bool(bumper_topic)
-        self._recorder = Recorder()
+        self._recorder = Recorder(self.monitor.thresholds)
 
     def __iter__(self) -> Iterator[tuple[Assessment, Facts]]:
         bumpers = {bumper.topic: bumper.listen for bumper in self._bumpers}
-        for assessment in self.player.assessments(self._monitor.tick, bumpers):
+        for assessment in self.player.assessments(self.monitor.tick, bumpers):
             yield assessment, self._recorder.add(assessment)
 
     def finish(self) -> Recording:
@@ -94,10 +103,12 @@ class Run:
             )
         if self.contacts is None:
             self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
-        hold_time = self._monitor.parameters.hold_time
+        hold_time = self.monitor.parameters.hold_time
         return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)
 
     def _take(self, sample: Sample) -> Assessment | None:
         if self._listen:
             self._listen(sample)
-        return self._monitor.update(sample)
+        if isinstance(sample, Scan):
+            self._recorder.noise.take(sample)
+        return self.monitor.update(sample)

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.bags.writer import move_into_place
-from navrisk_monitor.replay.events.scores import total
+from navrisk_monitor.replay.events import scores, settings
 from navrisk_monitor.replay.playing.job import Result
-from navrisk_monitor.replay.report.page import render
+from navrisk_monitor.replay.report import conclusions
+from navrisk_monitor.replay.report.page import REPORT, render
 
-REPORT, SUMMARY = 'report.html', 'summary.json'
+SUMMARY = 'summary.json'
 _LONGEST_NAME = 50  # characters; of up to 4 bytes each, in a file name of 255
+_ADDED = ('seconds', 'driving_seconds', 'alarm_seconds', 'error_seconds', 'blind_seconds', 'metres')
 
 
 def file_stems(paths: Sequence[str]) -> list[str]:
@@ -34,23 +36,27 @@ def file_stems(paths: Sequence[str]) -> list[str]:
 def summarize(results: Sequence[Result]) -> dict[str, Any]:
     """The contents of summary.json."""
     replayed = [result.summary for result in results if result.scores]
-    scores = total(result.scores for result in results if result.scores)
+    scored = scores.total(result.scores for result in results if result.scores)
     return {
         'bags': [result.summary for result in results],
         'total': {
             'replayed': len(replayed),
             'refused': len(results) - len(replayed),
-            **{
-                x: round(sum(bag[x] for bag in replayed), 1) for x in ('seconds', 'driving_seconds')
-            },
-            'scores': {name: score.summary() for name, score in scores.items()},
+            'contacts_unknown': sum(not bag['contacts_from'] for bag in replayed),
+            **{name: round(sum(bag[name] for bag in replayed), 1) for name in _ADDED},
+            'scores': {name: score.summary() for name, score in scored.items()},
+            'other_settings': settings.total(bag['other_settings'] for bag in replayed),
         },
     }
 
 
 def publish(summary: dict[str, Any], results: Sequence[Result], scratch: Path, out: Path) -> None:
     """Add the report and the summary to the bags' files in `scratch`, and move all to `out`."""
-    page = render(summary, [result.figures for result in results])
+    values = summary | {
+        'conclusion': list(conclusions.of_replay(summary)),
+        'cautions': list(conclusions.cautions(summary)),
+    }
+    page = render('replay.html', values, [result.figures for result in results])
     (scratch / REPORT).write_text(page, encoding='utf-8', errors='backslashreplace')
     (scratch / SUMMARY).write_text(json.dumps(summary, indent=2, allow_nan=False) + '\n')
     names = [bag.get(key) for bag in summary['bags'] for key in ('timeline', 'alerts_bag')]

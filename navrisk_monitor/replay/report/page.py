@@ -1,73 +1,75 @@
-"""Fills in the page's template. Every text is escaped there."""
+"""Gathers each bag's pictures, and fills in a page's template. Every text is escaped there."""
 
 from collections.abc import Mapping, Sequence
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import jinja2
+import numpy as np
 
 from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.forecast.window import STEP
-from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
 from navrisk_monitor.replay.events.recording import Facts, Recording
-from navrisk_monitor.replay.events.scores import Event
-from navrisk_monitor.replay.report import chart, moments, route
-from navrisk_monitor.replay.report.cards import KIND_NAMES, Card, is_warned, make_cards
-from navrisk_monitor.replay.report.wording import DETECTOR_NAMES, duration, percent
+from navrisk_monitor.replay.report import entries, wording
+from navrisk_monitor.replay.report.chart import draw_chart
+from navrisk_monitor.replay.report.clips import Clips
+from navrisk_monitor.replay.report.entries import Entry
+from navrisk_monitor.replay.report.route import Route, Trail
 
+REPORT = 'report.html'
 # Shared among the bags of one page, so that it opens quickly however many there are.
-_PICTURES, _LEAST_PICTURES = 1000, 10
-_MAP_POINTS, _MAP_POINTS_RANGE = 300_000, (1500, 12_000)
-_MOST_MARKS = 300
+MOST_ENTRIES, _LEAST_ENTRIES = 200, 3
+_MAP_POINTS, _MAP_POINTS_RANGE = 300_000, (400, 12_000)
+_COLUMNS, _COLUMNS_RANGE = 100_000, (100, 1000)
 
 
-class Mark(NamedTuple):
-    """An event on the chart and on the map."""
-
-    time: float
-    kind: str
-    warned: bool
+_FILTERS = wording.duration, wording.distance, wording.percent, wording.known, wording.figure
 
 
 class Figures(NamedTuple):
     """One bag's pictures."""
 
-    chart: chart.Chart
-    route: route.RouteMap | None
-    marks: list[Mark]
-    cards: list[Card]
-    cards_left_out: int
+    chart: dict[str, Any]
+    trail: Trail | None
+    entries: list[Entry]
+    entry_count: int  # with those that were left out
 
 
 class Illustrator:
-    """Watches one of the page's `bags` being replayed."""
+    """Watches one of the page's `bags` being replayed. `spool` is a temporary file."""
 
-    def __init__(self, bags: int, contacts: Sequence[float]) -> None:
-        least, most = _MAP_POINTS_RANGE
-        self._route = route.Route(min(max(_MAP_POINTS // bags, least), most))
-        self._moments = moments.Moments(max(_PICTURES // bags, _LEAST_PICTURES), contacts)
+    def __init__(self, bags: int, contacts: Sequence[float], spool: IO[bytes]) -> None:
+        self._bags, self._clips = bags, Clips(spool, contacts)
+        self._route = Route(int(np.clip(_MAP_POINTS // bags, *_MAP_POINTS_RANGE)))
 
     def add(self, assessment: Assessment, facts: Facts) -> None:
         """Take the latest verdict."""
         self._route.add(assessment)
-        self._moments.add(assessment, facts)
+        self._clips.add(assessment, facts)
 
-    def finish(self, recording: Recording, events: Sequence[Event]) -> Figures:
-        """Draw them, given the monitor's events."""
-        self._moments.finish()
-        gravest = sorted(events, key=lambda x: (x.kind != 'contact', is_warned(x)))[:_MOST_MARKS]
-        marks = [Mark(x.step * STEP, x.kind, is_warned(x)) for x in reversed(gravest)]
+    def finish(
+        self, recording: Recording, listed: list[Entry], warn_threshold: float, rival: str | None
+    ) -> Figures:
+        """Draw the bag, and the gravest of what is `listed`."""
+        self._clips.finish()
+        most = min(max(4 * MOST_ENTRIES // self._bags, _LEAST_ENTRIES), MOST_ENTRIES)
+        gravest = sorted(listed, key=Entry.gravity)[:most]
         return Figures(
-            chart.draw_chart(recording),
-            self._route.draw([mark.time for mark in marks]),
-            marks,
-            *make_cards(self._moments, events, recording.track.safe()),
+            draw_chart(recording, int(np.clip(_COLUMNS // self._bags, *_COLUMNS_RANGE)), rival),
+            self._route.finish(),
+            [entries.explained(x, recording, self._clips, warn_threshold) for x in gravest],
+            len(listed),
         )
 
 
-def render(summary: Mapping[str, Any], figures: Sequence[Figures | None]) -> str:
-    """The page for the contents of summary.json, and each bag's figures."""
-    files = resources.files(__package__)
+def shown_entries(figures: Sequence[Figures | None]) -> list[tuple[int, Entry]]:
+    """The gravest of all the bags', each with its bag's index."""
+    every = [(index, entry) for index, x in enumerate(figures) if x for entry in x.entries]
+    return sorted(every, key=lambda x: x[1].gravity())[:MOST_ENTRIES]
+
+
+def render(template: str, values: Mapping[str, Any], figures: Sequence[Figures | None]) -> str:
+    """`values` has the `bags` of summary.json, in the order of their figures."""
+    files = resources.files(__package__) / 'templates'
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (files / name).read_text(encoding='utf-8')),
         autoescape=True,
@@ -75,13 +77,23 @@ def render(summary: Mapping[str, Any], figures: Sequence[Figures | None]) -> str
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(duration=duration, percent=percent)
-    environment.globals.update(
-        DETECTOR_NAMES=DETECTOR_NAMES,
-        KIND_NAMES=KIND_NAMES,
-        RISKS={'WARN': WARN_RISK, 'ERROR': ERROR_RISK},
-        CHART=(chart.WIDTH, chart.HEIGHT),
-        MAP=(route.WIDTH, route.HEIGHT),
-        PICTURE=moments.SIZE,
+    environment.policies['json.dumps_kwargs'] = {'separators': (',', ':')}
+    environment.filters.update({x.__name__: x for x in _FILTERS}, clip=_clip)
+    environment.globals.update(DETECTORS=wording.DETECTOR_NAMES, KINDS=wording.KINDS)
+    return environment.get_template(template).render(
+        values,
+        drawn=[x and {'chart': x.chart, 'map': x.trail and x.trail.drawn()} for x in figures],
+        entries=shown_entries(figures),
+        entry_count=sum(x.entry_count for x in figures if x),
     )
-    return environment.get_template('page.html').render(summary, figures=figures)
+
+
+def _clip(entry: Entry) -> dict[str, Any]:
+    """For the page's script. A frame leaves out the outline that the one before it has."""
+    frames, outline = [], None
+    for frame in entry.frames:
+        drawn = dict(frame.get('drawn', {}))
+        if drawn and outline == (outline := drawn['robot']):
+            del drawn['robot']
+        frames.append(frame | {'drawn': drawn})
+    return {'shown': round(entry.shown, 2), 'frames': frames}

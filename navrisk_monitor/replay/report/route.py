@@ -1,120 +1,106 @@
 """The robot's path over the scanned walls. It grows coarser, not larger, as a bag goes on."""
 
-import bisect
 import math
-from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.samples import NO_POINTS, Array, Pose
+from navrisk_monitor.core.samples import NO_POINTS, Array
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.replay.report import svg
 
-WIDTH, HEIGHT = 1200, 800  # SVG units
-_MARGIN = 50
 _STEADY_TURN = 0.3  # rad/s; scans lag the odometry, so faster turns smear the walls
 _WALL_REACH = 3.0  # m; odometry's error in heading smears what is further
 _BATCH = 100  # scans
-_FARTHEST = 1e6  # m
+_JUMP = 3.0  # m between two verdicts
 
 
-class RouteMap(NamedTuple):
-    """Path data, and places in SVG units."""
+class Trail(NamedTuple):
+    """In m, in the map frame or else in the odometry's."""
 
-    walls: str
-    paths: dict[str, str]  # by level
-    start: complex
-    marks: list[complex]
-    metres: float  # of the scale bar
-    bar: float
+    times: Array
+    path: Array
+    levels: Array
+    walls: Array
+    in_map: bool
+
+    def drawn(self) -> dict[str, Any]:
+        """For the page's script. The path is rows of time, x, y and level."""
+        view = svg.View.around(np.concatenate([self.path, self.walls]))
+        path = view.place(self.path).round()
+        rows = zip(self.times.round(1).tolist(), path.tolist(), self.levels.tolist(), strict=True)
+        return {
+            'walls': svg.dots(np.unique(view.place(self.walls).round())),
+            'path': [(time, int(x.real), int(x.imag), level) for time, x, level in rows],
+            **view.described(),
+        }
 
 
 class Route:
-    """Keeps at most `detail` points of walls, and about as many of the path."""
+    """Keeps at most `detail` points of walls, and a third as many of the path."""
 
     def __init__(self, detail: int) -> None:
         self._detail = detail
+        self._last, self._scanned = 0j, -math.inf
         self._cell, self._spacing = 0.03, 0.03  # m
-        self._walls = NO_POINTS
-        self._batch: list[Array] = []
-        self._vertices: list[tuple[float, complex, Level]] = []
-        self._frame = Pose()
-        self._run = -1
-        self._scanned = -math.inf
+        self._start(False)
 
     def add(self, assessment: Assessment) -> None:
-        """Take the next assessment."""
-        verdict, scene, vertices = assessment.verdict, assessment.scene, self._vertices
-        if scene is None:
-            if vertices and vertices[-1][2] is not Level.STALE:
-                vertices.append((verdict.time, vertices[-1][1], Level.STALE))
+        """Take the next assessment. What came before the first localisation is dropped."""
+        verdict, scene, place = assessment.verdict, assessment.scene, assessment.whereabouts
+        if place is None:
             return
-        if scene.run != self._run:
-            self._run, frame = scene.run, scene.odom_frame.inverse()
-            self._frame = frame if abs(frame.position) < _FARTHEST else self._frame
-        place = self._frame.outward(scene.pose.position)
-        _, last_place, last_level = vertices[-1] if vertices else (0.0, place, None)
-        if verdict.level is not last_level or abs(place - last_place) > self._spacing:
-            vertices.append((verdict.time, place, verdict.level))
-            if len(vertices) > self._detail:
+        if place.in_map and not self._in_map:
+            self._start(True)
+        position, vertices = place.pose.position, self._vertices
+        jumped, self._last = abs(position - self._last) > _JUMP, position
+        if jumped:  # a glitch would shrink the whole map, and a true jump shows by the next pose
+            return
+        _, last_position, last_level = vertices[-1] if vertices else (0.0, position, None)
+        if verdict.level is not last_level or abs(position - last_position) > self._spacing:
+            vertices.append((verdict.time, position, verdict.level))
+            if len(vertices) > self._detail // 3:
                 self._thin_path()
-        steady = abs(scene.velocity.angular) < _STEADY_TURN
-        if verdict.time - self._scanned > self._cell * (12 if steady else 100):
+        steady = scene and abs(scene.velocity.angular) < _STEADY_TURN
+        if scene and verdict.time - self._scanned > self._cell * (12 if steady else 100):
             self._scanned = verdict.time
-            near = scene.points[np.abs(scene.points) < _WALL_REACH]
-            self._batch.append(self._frame.then(scene.pose).outward(near))
+            self._batch.append(place.pose.outward(scene.points[np.abs(scene.points) < _WALL_REACH]))
             if len(self._batch) >= _BATCH:
                 self._merge_walls()
 
-    def draw(self, times: Sequence[float]) -> RouteMap | None:
-        """The map with a mark at each of the times, if there was any verdict."""
+    def finish(self) -> Trail | None:
+        """None if there was no odometry."""
         if not self._vertices:
             return None
         self._merge_walls()
-        moments, places, levels = zip(*self._vertices, strict=True)
-        path = np.array(places)
-        everything = np.concatenate([path, self._walls]).conj()
-        low = complex(everything.real.min(), everything.imag.min())
-        size = complex(everything.real.max(), everything.imag.max()) - low
-        scale = min(
-            (WIDTH - 2 * _MARGIN) / max(size.real, 1.0),
-            (HEIGHT - 2 * _MARGIN) / max(size.imag, 1.0),
-        )
-        shift = complex(WIDTH, HEIGHT) / 2 - (low + size / 2) * scale
-        path = path.conj() * scale + shift
-        paths, start = dict.fromkeys((Level.STALE, Level.OK, Level.WARN, Level.ERROR), ''), 0
-        for level, run in groupby(levels):
-            end = start + len(list(run))
-            paths[level] += svg.line(path[start : end + 1])
-            start = end
-        metres = svg.round_length(WIDTH / 6 / scale)
-        return RouteMap(
-            svg.dots(np.unique((self._walls.conj() * scale + shift).round())),
-            {level.name: data for level, data in paths.items() if data},
-            complex(path[0]),
-            [complex(path[max(bisect.bisect(moments, time) - 1, 0)]) for time in times],
-            metres,
-            metres * scale,
-        )
+        times, path, levels = map(np.array, zip(*self._vertices, strict=True))
+        return Trail(times, path, levels, self._walls, self._in_map)
+
+    def _start(self, in_map: bool) -> None:
+        self._in_map = in_map
+        self._walls = NO_POINTS
+        self._batch: list[Array] = []
+        self._vertices: list[tuple[float, complex, Level]] = []
 
     def _merge_walls(self) -> None:
         walls = np.concatenate([self._walls, *self._batch])
-        while (
-            len(kept := np.unique((walls / self._cell).round(), return_index=True)[1])
-            > self._detail
-        ):
-            self._cell *= 1.3
-        self._walls, self._batch = walls[kept], []
+        self._walls, self._cell = thinned(walls, self._cell, self._detail)
+        self._batch = []
 
     def _thin_path(self) -> None:
         """Of each two vertices, the first stays, at the graver level."""
         self._spacing *= 1.5
         pairs = zip(self._vertices[:-1:2], self._vertices[1::2], strict=False)
-        thinned = [(*first[:2], max(first[2], second[2], key=_gravity)) for first, second in pairs]
-        self._vertices[:-1] = thinned
+        kept = [(*first[:2], max(first[2], second[2], key=_gravity)) for first, second in pairs]
+        self._vertices[:-1] = kept
+
+
+def thinned(points: Array, cell: float, most: int) -> tuple[Array, float]:
+    """One point to a cell, and the size to which the cells had to grow."""
+    while len(kept := np.unique((points / cell).round(), return_index=True)[1]) > most:
+        cell *= 1.3
+    return points[kept], cell
 
 
 def _gravity(level: Level) -> float:

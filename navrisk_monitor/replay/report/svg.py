@@ -1,8 +1,46 @@
 """Points as SVG path data, in whole units and relative steps, which keep the page small."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from navrisk_monitor.core.samples import Array
+
+_WIDTH, _HEIGHTS, _MARGIN = 1200, (500, 1200), 50  # SVG units
+
+
+class View(NamedTuple):
+    """Lays a piece of the ground on a picture, with y up."""
+
+    corner: complex  # m, at the top left
+    scale: float  # units a metre
+    height: int
+
+    @classmethod
+    def around(cls, points: Array) -> 'View':
+        """One that holds all the points."""
+        low = complex(points.real.min(), points.imag.min())
+        size = complex(points.real.max(), points.imag.max()) - low
+        scale = min(
+            (_WIDTH - 2 * _MARGIN) / max(size.real, 2.0),
+            (_HEIGHTS[1] - 2 * _MARGIN) / max(size.imag, 2.0),
+        )
+        height = max(round(size.imag * scale) + 2 * _MARGIN, _HEIGHTS[0])
+        return cls(low + size / 2 - complex(_WIDTH, -height) / 2 / scale, scale, height)
+
+    def place(self, points: Any) -> Any:
+        """From m to units."""
+        return np.conj(points - self.corner) * self.scale
+
+    def described(self) -> dict[str, Any]:
+        """For a template or the script, with a bar of round length."""
+        metres = round_length(_WIDTH / 6 / self.scale)
+        return {
+            'size': [_WIDTH, self.height],
+            'corner': [round(self.corner.real, 3), round(self.corner.imag, 3)],
+            'scale': float(self.scale),
+            'metres': metres,
+        }
 
 
 def dots(points: Array) -> str:
@@ -15,12 +53,6 @@ def line(points: Array) -> str:
     steps = _steps(points)
     rest = ' '.join(f'{x} {y}' for x, y in steps[1:] if x or y)
     return f'M{steps[0][0]} {steps[0][1]}l{rest or "0 0"}' if steps else ''
-
-
-def runs(flags: Array) -> list[tuple[int, int]]:
-    """The start and the end of each run of set flags."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def round_length(most: float) -> float:

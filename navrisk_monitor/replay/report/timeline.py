@@ -14,6 +14,11 @@ COLUMNS = (
 _FORMULA_STARTS = ('=', '+', '-', '@', '\t', '\r')
 
 
+def as_text(cell: str) -> str:
+    """A cell may begin with a user's name for a thing, which a spreadsheet must not run."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
 class Timeline:
     """Writes to a file that was opened with newline=''."""
 
@@ -23,7 +28,6 @@ class Timeline:
 
     def add(self, verdict: Verdict, facts: Facts) -> None:
         """Write one row."""
-        message = verdict.message
         self._writer.writerow(
             (
                 f'{verdict.time:.3f}',
@@ -38,8 +42,7 @@ class Timeline:
                 f'{verdict.threat_bearing:.3f}',
                 f'{facts.clearance:.3f}',
                 int(facts.driving),
-                # A message may begin with a topic's name, which a spreadsheet must not run.
-                f"'{message}" if message.startswith(_FORMULA_STARTS) else message,
+                as_text(verdict.message),
                 f'{verdict.threat_speed:.3f}',
             )
         )

@@ -1,5 +1,6 @@
 """Replay's results for a person: on the terminal, and in the report."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,30 @@ DETECTOR_NAMES = {
     'tracker': f'arc with tracking, {USUAL_LOOK_AHEAD:g} s',
     'plan': f'plan blocked for {USUAL_DURATION:g} s',
 }
+KINDS = {  # each one's name and mark
+    'contact': ('contact', '\N{BLACK DIAMOND}'),
+    'near_miss': ('near miss', '\N{BLACK CIRCLE}'),
+    'stop': ('stop', '\N{BLACK SQUARE}'),
+    'blind_spell': ('blind spell', '?'),
+    'path_deviation': ('path deviation', '~'),
+    'error': ('ERROR', '\N{MULTIPLICATION SIGN}'),
+    'warn': ('WARN', '!'),
+}
+
+
+def counted(count: int, noun: str) -> str:
+    """As '1 near miss' or '2 near misses'."""
+    return f'{count} {noun}' + ('' if count == 1 else 'es' if noun.endswith('s') else 's')
+
+
+def known(number: float, form: str) -> str:
+    """A dash for NaN."""
+    return '-' if math.isnan(number) else format(number, form)
+
+
+def figure(number: float) -> str:
+    """To about two digits."""
+    return f'{number:.0f}' if number >= 10 else f'{number:.2g}'
 
 
 def duration(seconds: float) -> str:
@@ -22,6 +47,11 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f'{seconds:.1f} s'
     return f'{seconds / 60:.1f} min' if seconds < 7200 else f'{seconds / 3600:.1f} h'
+
+
+def distance(metres: float) -> str:
+    """In the unit that suits it."""
+    return f'{metres:.0f} m' if metres < 1000 else f'{metres / 1000:.1f} km'
 
 
 def percent(share: float | None) -> str:
@@ -61,9 +91,10 @@ def bag_lines(bag: Mapping[str, Any]) -> Iterator[str]:
     for stale in bag['stale']:
         yield f'  STALE   {stale["seconds"]:.1f} s from {stale["first"]:.1f} s: {stale["message"]}'
     own = bag['scores'][MONITOR]
-    contacts = f'contacts {_warned(own["contact"])} ({bag["contacts_from"]}), '
+    source = bag['contacts_from']
+    contacts = f'{_warned(own["contact"])} ({source})' if source else 'unknown'
     yield (
-        f'  warned  {contacts if bag["contacts_from"] else ""}near misses '
+        f'  warned  contacts {contacts}, near misses '
         f'{_warned(own["near_miss"])}; false alarms: {own["false_alarms"]}'
     )
     for note in bag['notes']:
@@ -77,13 +108,21 @@ def total_lines(total: Mapping[str, Any]) -> Iterator[str]:
         f'{total["replayed"]} replayed, {total["refused"]} refused: {duration(total["seconds"])}, '
         f'with {safe} of safe driving. Events count as warned 1 s ahead.'
     )
+    if driving := total['driving_seconds']:
+        alarm, error, blind = (total[f'{x}_seconds'] / driving for x in ('alarm', 'error', 'blind'))
+        yield (
+            f'Of {duration(driving)} of driving, {alarm:.1%} is under an alarm, {error:.1%} under '
+            f'ERROR, and {blind:.1%} blind (STALE).'
+        )
     rows = [('', 'contacts', 'lead', 'near misses', 'false alarms', 'an hour', 'of safe time')]
     for name, score in total['scores'].items():
         lead, hourly = score['contact']['median_lead_time'], score['false_alarms_per_hour']
         rows.append(
             (
                 DETECTOR_NAMES[name],
-                _warned(score['contact']),
+                _warned(score['contact'])
+                if total['contacts_unknown'] < total['replayed']
+                else 'unknown',
                 '-' if lead is None else f'{lead:.1f} s',
                 _warned(score['near_miss']),
                 str(score['false_alarms']),

@@ -99,7 +99,7 @@ class _Selection:
         given: Collection[str],
         namespace: str | None,
     ) -> None:
-        self._parameters, self._given = parameters, given
+        self._topics, self._parameters, self._given = topics, parameters, given
         self._all = [topic for topic in topics if topic.sampled and topic.examples]
         self._sensors = [topic for topic in self._all if topic.type in BY_TYPE]
         if not self._sensors:
@@ -155,13 +155,20 @@ class _Selection:
     def _look_up(self, parameter: str, types: Collection[str]) -> dict[str, Topic]:
         """The named topics that the bag has."""
         others = [x for x in self._all if x.type in types and not _robot_of(x, self._robots)]
-        found = {}
+        found, usual = {}, getattr(self._parameters, parameter) == getattr(Parameters, parameter)
         for name in self._named(parameter):
             absolute = [x for x in self._all if x.type in types and x.name == name]
             pool = absolute or self._ours(types) + others
             if topic := find_topic(pool, name, self.inputs.namespace):
                 found[name] = topic
-            elif parameter not in ('plan_topics', 'footprint_topic'):
+            elif other := find_topic(self._topics, name, self.inputs.namespace):
+                self.inputs.notes.append(
+                    f"'{name}' in {parameter} is a {other.type}, which cannot be used. "
+                    f'Name a topic of {" or ".join(types)}.'
+                    if other.type not in types
+                    else f"'{name}' in {parameter} is another robot's, or cannot be decoded."
+                )
+            elif parameter not in ('plan_topics', 'footprint_topic') and not usual:
                 self.inputs.notes.append(f"The bag has nothing on '{name}', named in {parameter}.")
         return found
 

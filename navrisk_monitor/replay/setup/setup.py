@@ -16,7 +16,7 @@ from navrisk_monitor.core.perception.beams import MAX_BEAMS
 from navrisk_monitor.core.perception.cloud import flaw_of
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Mount, Outline, Sample
-from navrisk_monitor.parameter_file import partial_parameters, read_parameter_file
+from navrisk_monitor.parameter_file import PARAMETER_FILE, partial_parameters, read_parameter_file
 from navrisk_monitor.replay.playing.player import Player, Take
 from navrisk_monitor.replay.setup.keyframes import keyframes, scan_pairs
 from navrisk_monitor.replay.setup.overlay import LEAST_PAIRS, Overlay
@@ -25,7 +25,6 @@ from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
 from navrisk_monitor.sensing.mounting import Mountings
 from navrisk_monitor.sensing.transforms import Transforms, frame_name
 
-PARAMETER_FILE = 'navrisk.yaml'  # in a bag's folder, it gives the parameters for that bag
 MAX_MESSAGE_RATE = 2000.0  # Hz on one sensor's topic
 LONGEST_SENSOR_GAP = 5.0  # s between a sensor's messages, as a rule
 LONGEST_ODOMETRY_GAP = 1.9  # s
@@ -56,6 +55,14 @@ class Setup:
         self._place_sensors()
         self._name_topics()
         self._find_size()
+
+    @property
+    def robot(self) -> str:
+        """Its `robot_id`, or else its namespace, or else the folder that the bag lies in."""
+        folder = self.bag.path.absolute().parent
+        if self.bag.path.is_file() and (folder / 'metadata.yaml').exists():
+            folder = folder.parent
+        return self.parameters.robot_id or self.inputs.namespace.strip('/') or folder.resolve().name
 
     def player(self, take: Take) -> Player:
         """A fresh run through the bag. It knows the size ahead, as a running node does."""
@@ -133,6 +140,9 @@ class Setup:
         link = f'{child.rpartition("/")[0]}/base_link'.lstrip('/')
         base = link if not child or self.transforms.between(child, link) is not None else child
         self._offer(base_frame=base, odom_frame=parent or self.parameters.odom_frame)
+        above = self.transforms.parents(frame_name(self.parameters.odom_frame))
+        if maps := [x for x in above if x.rpartition('/')[2] == 'map']:
+            self._offer(map_frame=maps[0])
 
     def _odometry_on_tf(self) -> tuple[str, str]:
         """The link from an odometry frame towards the sensors."""

@@ -134,7 +134,7 @@ def _judge(episode: Episode, models: tuple[Model, Model], slowest: float) -> _Ju
     track, samples, tables = episode.track(), episode.samples(), []
     for model in models:
         assessments = play(Monitor(episode.scenario.parameters(), model), samples)
-        rows = np.array([(x.time, x.risk, x.uncertainty) for x, _, _ in assessments])
+        rows = np.array([(x.time, x.risk, x.uncertainty) for x, *_ in assessments])
         tables.append(on_grid(rows[:, 0], rows[:, 1:], len(track.driving)))
     counts = track.driving & (np.abs(np.append(0.0, episode.steps['speed'])) >= slowest)
     uncertainties = tables[0][counts, 1]
