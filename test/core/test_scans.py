@@ -141,6 +141,19 @@ def test_stray_points_raise_no_alarm():
     assert levels(judge(drive.odometry(), edited(drive.scans(), strays))) == {Level.OK}
 
 
+@pytest.mark.parametrize(('beams', 'share'), [(360, 0.01), (720, 0.01), (1080, 0.003)])
+def test_stray_points_do_not_cut_a_corridors_walls_into_movers(beams, share):
+    rng = np.random.default_rng(1)
+
+    def strays(ranges, degrees):
+        hit = rng.random(beams) < share
+        ranges[hit] = rng.uniform(0.05, np.minimum(ranges[hit], 8.0))
+
+    drive = Drive(box(10 + 0j, 30 + 1.2j), seconds=15)
+    scans = edited(drive.scans(beams=beams, noise=0.01), strays)
+    assert levels(judge(drive.odometry(), scans)) == {Level.OK}
+
+
 @pytest.mark.parametrize('beams', [180, 360, 720])
 def test_a_thin_chair_leg_alarms(beams):
     drive = Drive(BIG_ROOM + disc(3.01 + 0.03j, 0.012))

@@ -1,11 +1,13 @@
 """Groups a sweep's points into things that may move. Two legs are one person."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from navrisk_monitor.core.perception.changes import Changes, Sighting
+from navrisk_monitor.core.samples import Array
 
 _GAP = 0.12  # m between neighbouring points of one surface
 _GAP_PER_METRE = 0.1
@@ -60,7 +62,7 @@ def find_clusters(
     circles = [*expected, *((points[index], 0.0) for index in changed)]
     centres, radii = np.array(circles).T
     near = (np.abs(sighting.points - centres[:, None]) < radii.real[:, None] + _STRIDE).any(0)
-    pieces = list(_pieces(sighting, points, near.tolist(), changes))
+    pieces = list(_pieces(sighting, points, near, changes, loose))
     # Only the new joins the new, and the old the old.
     kinds = [
         None if loose.issuperset(piece.members) else changes.novel.isdisjoint(piece.members)
@@ -83,18 +85,17 @@ def find_clusters(
 
 
 def _pieces(
-    sighting: Sighting, points: list[complex], near: list[bool], changes: Changes
+    sighting: Sighting, points: list[complex], near: Array, changes: Changes, loose: set[int]
 ) -> Iterator[Cluster]:
-    """Unbroken surfaces that are small enough to be one thing."""
-    count = len(points)
-    gaps = np.abs(sighting.points - sighting.points.take(np.arange(-1, count - 1)))
-    starts = (gaps > _GAP + _GAP_PER_METRE * sighting.ranges).nonzero()[0].tolist() or [0]
-    for start, end in zip([starts[-1] - count, *starts[:-1]], starts, strict=True):
-        if not any(near[start:end] if start >= 0 else near[start:] + near[:end]):
+    """Unbroken surfaces that are small enough to be one thing, and those with a `near` point."""
+    # Outliers would cut a wall into pieces that seem to slide along it.
+    aside = _before_a_surface(sighting, loose)
+    wanted = set(near.nonzero()[0].tolist())
+    for members in (*_surfaces(sighting, ~aside), *_surfaces(sighting, aside)):
+        if wanted.isdisjoint(members):
             continue
-        first, last, middle = points[start], points[end - 1], points[(start + end) // 2]
+        first, last, middle = (points[members[x]] for x in (0, -1, len(members) // 2))
         size = max(abs(last - first), abs(middle - first), abs(last - middle))
-        members = [index % count for index in range(start, end)]
         if size <= _LARGEST:
             yield Cluster(members, (first + last) / 2, size, (first, last))
             continue
@@ -106,3 +107,33 @@ def _pieces(
             run.append(index)
         if run:
             yield Cluster.of(run, points)
+
+
+def _before_a_surface(sighting: Sighting, loose: set[int]) -> Array:
+    """Which points are loose, with one unbroken surface on both sides of them."""
+    aside = np.zeros(len(sighting.points), bool)
+    if 0 < len(loose) < len(aside):
+        aside[list(loose)] = True
+        firm, doubted = (~aside).nonzero()[0], aside.nonzero()[0]
+        aside[doubted] = ~_gaps(sighting, firm).take(firm.searchsorted(doubted), mode='wrap')
+    return aside
+
+
+def _gaps(sighting: Sighting, chosen: Array) -> Array:
+    """Whether each of those points is apart from the one before."""
+    points = sighting.points.take(chosen)
+    steps = np.abs(points - points.take(np.arange(-1, len(chosen) - 1)))
+    apart: Array = steps > _GAP + _GAP_PER_METRE * sighting.ranges.take(chosen)
+    return apart
+
+
+def _surfaces(sighting: Sighting, among: Array) -> list[list[int]]:
+    """Runs of those points that have no gap in them."""
+    chosen = among.nonzero()[0]
+    if not len(chosen):
+        return []
+    indices, starts = chosen.tolist(), _gaps(sighting, chosen).nonzero()[0].tolist()
+    if not starts:
+        return [indices]
+    around = indices[starts[-1] :] + indices[: starts[0]]
+    return [around, *(indices[start:end] for start, end in itertools.pairwise(starts))]
