@@ -90,4 +90,7 @@ def _remedy(verb: str, package: str) -> str | None:
         return None
     extra = 'studies' if (verb, extra) == ('study', 'train') else extra
     target = f'".[{extra}]"' if extra else '.'
-    return f'{package} is not installed. In the checkout, run: pip install {target}'
+    return (
+        f'{package} is not installed. In the checkout, run: pip install {target}\nOn a robot, '
+        "use a virtual environment, so that ROS 2's numpy stays."
+    )
