@@ -14,7 +14,7 @@ setup(
     license='Apache-2.0',
     maintainer='Navriskmonitor maintainers',
     maintainer_email='maintainers@users.noreply.navriskmonitor.example',
-    python_requires='>=3.10',
+    python_requires='>=3.10',  # a robot runs the Python of its ROS 2 release, and Humble's is 3.10
     packages=find_packages(include=[f'{NAME}*']),
     package_data={'': ['*.onnx', '*.md', 'templates/*']},
     data_files=[
@@ -56,7 +56,7 @@ setup(
             'ros-visualization-msgs==5.5.1',
             # These let tools/build_interfaces.py build the messages that have no wheel.
             'catkin_pkg',
-            'cmake>=3.20,<4',
+            'cmake>=3.20',
             'ros-ament-cmake==2.7.3',
             'ros-ament-cmake-include-directories==2.7.3',
             'ros-ament-cmake-pytest==2.7.3',
@@ -72,7 +72,7 @@ setup(
             'mypy',
             'playwright',
             'psutil',
-            'pytest<8.4',  # launch_pytest, which loads wherever ROS 2 is sourced, breaks on 8.4
+            'pytest',
             'pytest-xdist',
             'ruff',
             'setuptools>=64',

@@ -39,7 +39,8 @@ def chance(log_odds: Array | float) -> Array:
 
 def side_by_side(*blocks: Array) -> Array:
     """The weights of one layer of several networks that do not mix."""
-    joined, row, column = np.zeros(np.sum([x.shape for x in blocks], 0)), 0, 0
+    joined = np.zeros((sum(len(x) for x in blocks), sum(x.shape[1] for x in blocks)))
+    row = column = 0
     for block in blocks:
         joined[row : row + len(block), column : column + block.shape[1]] = block
         row, column = row + len(block), column + block.shape[1]

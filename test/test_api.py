@@ -19,7 +19,7 @@ def test_the_documented_examples_run(tmp_path, monkeypatch, capsys):
     page = (Path(__file__).parents[1] / 'docs/python.md').read_text()
     for code in re.findall(r'```python\n(.*?)```', page, re.DOTALL):
         exec(code, {})
-        assert 'ERROR' in capsys.readouterr().out
+        assert ('near_miss' if 'review(' in code else 'ERROR') in capsys.readouterr().out
 
 
 def test_scans_without_odometry_are_never_ok():

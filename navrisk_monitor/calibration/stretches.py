@@ -110,9 +110,9 @@ class Notebook:
         """All that was kept. The track's first step is at the time `start`."""
         facts = np.array(self._facts, _FACTS)
         facts['time'] -= start
-        features, rules = (np.frombuffer(x, np.float32) for x in (self._features, self._ruled))
-        features = features.reshape(len(facts), len(NAMES))
-        rules = rules.reshape(len(facts), len(SETTINGS) if self._rules else 0)
+        features = np.frombuffer(self._features, np.float32).reshape(len(facts), len(NAMES))
+        columns = len(SETTINGS) if self._rules else 0
+        rules = np.frombuffer(self._ruled, np.float32).reshape(len(facts), columns)
         return Stretch(track, self._parameters.hold_time, facts, features, rules)
 
 

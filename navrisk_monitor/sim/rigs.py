@@ -76,15 +76,15 @@ def draw_lidar(rng: Generator, robot: Robot, degraded: bool = False) -> Sensor:
         beams=int(beams),
         spread=view,
         every=int(rng.choice([8, 6, 5, 4, 2, 1], p=[0.27, 0.12, 0.1, 0.46, 0.04, 0.01])),
-        range_min=min(rng.choice([0.02, 0.05, 0.12, 0.15]), robot.inner_radius),
+        range_min=min(float(rng.choice([0.02, 0.05, 0.12, 0.15])), robot.inner_radius),
         range_max=float(rng.choice([3.5, 5.0, 8.0, 12.0, 25.0])),
         offset=max(offset, -0.9 * (robot.rear or robot.front)),
         yaw=float(rng.choice([0.0, math.pi, math.pi / 2])) if all_round else 0.0,
-        noise=rng.choice([0.0, log_uniform(rng, 0.002, 0.025)], p=[0.1, 0.9]),
-        dropout=rng.choice([0.0, log_uniform(rng, 0.005, 0.25)]),
-        strays=rng.choice([0.0, log_uniform(rng, 0.0003, 0.008)]),
-        weakness=rng.choice([0.0, log_uniform(rng, 0.05, 0.7)], p=[0.65, 0.35]),
-        latency=rng.choice([0.0, rng.uniform(0.0, 0.12)]),
+        noise=float(rng.choice([0.0, log_uniform(rng, 0.002, 0.025)], p=[0.1, 0.9])),
+        dropout=float(rng.choice([0.0, log_uniform(rng, 0.005, 0.25)])),
+        strays=float(rng.choice([0.0, log_uniform(rng, 0.0003, 0.008)])),
+        weakness=float(rng.choice([0.0, log_uniform(rng, 0.05, 0.7)], p=[0.65, 0.35])),
+        latency=float(rng.choice([0.0, rng.uniform(0.0, 0.12)])),
     )
     if lidar.every >= 6 and rng.random() < 0.5:  # a slow lidar, often stamped on arrival
         lidar = lidar._replace(jitter=rng.uniform(0.02, 0.22))
@@ -157,5 +157,5 @@ def draw_driver(rng: Generator, robot: Robot, controller: int) -> Driver:
         guard_time=rng.uniform(0.8, 2.0) if guarded else 0.0,
         guard_margin=rng.uniform(0.02, 0.15),
         wait=rng.uniform(0.3, 1.2),
-        facing=rng.choice([0.0, rng.uniform(0.1, 1.0)], p=[0.35, 0.65]),
+        facing=float(rng.choice([0.0, rng.uniform(0.1, 1.0)], p=[0.35, 0.65])),
     )

@@ -111,7 +111,7 @@ def draw_rig(rng: Generator, mix: Mix) -> Rig:
             robot = robot._replace(top_speed=driver.speed)
             driver = driver._replace(speed=driver.speed * rng.uniform(1.1, 2.0))
         if controller not in (*_ROUTELESS, specs.JOYSTICK) and rng.random() < mix.plan:
-            plan_length = rng.choice([rng.uniform(1.5, 3.0), 10.0])
+            plan_length = float(rng.choice([rng.uniform(1.5, 3.0), 10.0]))
     sonar, degraded = rng.random() < mix.sonar, rng.random() < mix.degraded
     exact = mix.footprint or robot.inner_radius < 0.08 or rng.random() < 0.5
     return Rig(

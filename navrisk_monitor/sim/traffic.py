@@ -49,7 +49,7 @@ def draw_traffic(
             _stroller(rng, route) for _ in range(rng.integers(1, 5) * (rng.random() < _STROLLERS))
         ]
         for _ in range(rng.integers(1, 4) * (rng.random() < share)):
-            kind = rng.choice(list(_ENCOUNTERS), p=list(_ENCOUNTERS.values()))
+            kind = str(rng.choice(list(_ENCOUNTERS), p=list(_ENCOUNTERS.values())))
             others.append(_encounter(rng, kind, obstacles, route, robot, driver))
         for other in others:
             spot, size = complex(other['position'][0]), abs(other['half'][0])

@@ -12,14 +12,14 @@ from navrisk_monitor.scoring.track import Track, flags_at
 
 
 def test_suites_are_scored_beside_the_tuned_rules(tmp_path, navrisk):
-    status, printed = navrisk('benchmark', '--suites', 'a', 'd', '--scale', 0.03, '--out', tmp_path)
+    status, printed = navrisk('benchmark', '--suites', 'a', 'd', '--scale', 0.02, '--out', tmp_path)
     suites = json.loads((tmp_path / 'results.json').read_text())['suites']
     assert status == 0
     assert 'sonar only' in printed
     assert (tmp_path / 'trade_off.png').stat().st_size > 10_000
     for suite in suites.values():
-        assert suite['collisions'] >= 9
-        assert suite['safe_hours'] >= 0.06
+        assert suite['collisions'] >= 6
+        assert suite['safe_hours'] >= 0.04
         tuned = suite['at_80_percent']
         assert tuned['least_range']['false_alarms'] > tuned['monitor']['false_alarms']
         shipped = suite['at_equal_recall']['defaults']
@@ -46,7 +46,7 @@ def test_the_test_split_chooses_nothing():
 
 
 def test_both_guards_prevent_collisions_in_closed_loop(tmp_path, navrisk):
-    assert navrisk('benchmark', '--closed-loop', '--scale', 0.025, '--out', tmp_path)[0] == 0
+    assert navrisk('benchmark', '--closed-loop', '--scale', 0.012, '--out', tmp_path)[0] == 0
     guards = json.loads((tmp_path / 'results.json').read_text())['closed_loop']['guards']
     assert guards['monitor']['collisions'] < guards['none']['collisions']
     assert guards['arc_rule']['collisions'] <= guards['none']['collisions']

@@ -131,6 +131,7 @@ def write_map(folder, negate=0):
     pixels[5:-5, 5:-5], pixels[5:20, 5:20], pixels[50:70, 70:90] = 254, 205, 0
     Image.fromarray(255 - pixels if negate else pixels).save(folder / 'map.pgm')
     entries = {'image': 'map.pgm', 'resolution': 0.05, 'negate': negate, 'free_thresh': 0.196}
+    entries['origin'] = [0, 0, 0]
     (folder / 'map.yaml').write_text(''.join(f'{key}: {x}\n' for key, x in entries.items()))
     return folder / 'map.yaml'
 

@@ -27,7 +27,7 @@ def metrics(cost: Array, score: Array, threshold: float = 0.5) -> Metrics:
         'accuracy': _mean(alarm == failing),
         'precision': _mean(failing[alarm]),
         'recall': _mean(alarm[failing]),
-        'f1': 2 * hits / max(alarm.sum() + failing.sum(), 1),
+        'f1': 2 * hits / max(int(alarm.sum() + failing.sum()), 1),
         'auroc': roc_auc_score(failing, score) if 0 < failing.mean() < 1 else np.nan,
     }
 

@@ -79,14 +79,14 @@ def gather(setting: Setting, scale: float, workers: Workers) -> tuple[Windows, d
     episodes = [x for batch in workers.map(work, chunks, 'episodes') for x in batch]
     windows = Windows(*map(np.concatenate, zip(*(x for x, _ in episodes), strict=True)))
     failing, rng = windows.failures.any(1), np.random.default_rng(0)
-    size = min(failing.sum(), (~failing).sum(), MOST_OF_A_CLASS)
+    size = min(int(failing.sum()), int((~failing).sum()), MOST_OF_A_CLASS)
     chosen = [rng.choice(np.flatnonzero(x), size, replace=False) for x in (failing, ~failing)]
     counts = {
         'episodes': len(episodes),
         'steps': sum(len(x.steps) for _, x in episodes),
         'collisions': sum(x.collided for _, x in episodes),
         'windows': len(windows.groups),
-        'samples': 2 * int(size),
+        'samples': 2 * size,
     }
     return windows.rows(np.sort(np.concatenate(chosen))), counts
 

@@ -42,7 +42,7 @@ _ODD = ('too fast', 'ghost returns')
 _TRAINING, _TESTING = 600, 450  # moments; a third of them precede a collision
 _EPISODES = {'training': 1600, SEEN: 600, **dict.fromkeys(_MIXES, 400), **dict.fromkeys(_ODD, 80)}
 _FIRST_SEED = 3_200_000_000
-_CHUNK = 40
+_CHUNK = 20
 _LABEL = OUTPUTS.index(('collision', 2.0))
 
 
