@@ -22,20 +22,23 @@ INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),$(NEWEST))
 MADE_FOR_ANOTHER := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
 COMPILED := $(VENV)/.simulator-compiled
 
-.PHONY: demo test lint format docs setup browser
+MAKEFLAGS += --jobs=3
+
+.PHONY: demo test lint format docs setup interfaces browser
 
 demo: setup
 	@$(BIN)/python -m navrisk_monitor.demo
 
-test: lint browser
-	ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest -n 2 --dist loadfile
+# The two workers fill two cores, on which more threads would only spin.
+test: browser setup lint
+	ROS_PYTHON_CHECK_FIELDS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 # The reports are tested in Chromium. Only root has it installed; for others those tests are skipped.
 browser:
 	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || \
 	  { apt-get update -qq && apt-get install -y -qq chromium; } >/dev/null || true
 
-lint: setup
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -47,8 +50,11 @@ format: setup
 docs: setup
 	$(BIN)/python tools/write_parameter_docs.py
 
+setup: $(COMPILED) interfaces
+	@$(BIN)/python -m compileall -q navrisk_monitor
+
 # The demo runs without tf2_msgs, so a missing compiler fails only the tests.
-setup: $(INSTALLED) $(COMPILED)
+interfaces: $(INSTALLED)
 	-@$(BIN)/python tools/build_interfaces.py
 
 $(INSTALLED): setup.py

@@ -121,7 +121,8 @@ class Episode(NamedTuple):
 def delayed(sample: Sample, seconds: float) -> Sample:
     """The same sample, later."""
     if isinstance(sample, Scan | Odom | MapFix):
-        return sample._replace(time=sample.time + seconds, stamp=sample.stamp + seconds)
+        stamp = (sample.stamp or sample.time) + seconds
+        return sample._replace(time=sample.time + seconds, stamp=stamp)
     return sample._replace(time=sample.time + seconds)
 
 

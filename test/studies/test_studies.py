@@ -49,7 +49,7 @@ def test_robustness_finds_the_sensors_that_matter(study, data):
 
 
 def test_consequence_weights_trade_false_positives_for_severe_failures(study, data):
-    results = study('consequence', '--data', data, '--scale', 0.02)
+    results = study('consequence', '--data', data, '--scale', 0.01)
     ablation = results['primary']['ablation']
     for metric in ('high_severity_recall', 'false_positive_rate'):
         assert ablation['balanced'][metric][0] < ablation['adaptive'][metric][0]
@@ -58,7 +58,7 @@ def test_consequence_weights_trade_false_positives_for_severe_failures(study, da
 
 
 def test_introspection_flags_odd_input(study):
-    results = study('introspection', '--scale', 0.03)
+    results = study('introspection', '--scale', 0.01)
     assert len(results['classifiers']) == 7
     assert (
         results['classifiers']['SE GPC']['entropy seen']

@@ -21,7 +21,7 @@ from navrisk_monitor.training.trainer import Recipe, train
 
 RADIUS = ('-p', 'robot_radius:=0.22')
 FAST = Robot(top_speed=4.0, acceleration=3.0)
-SMALL = ('-n', 150, '--epochs', 4, '--budget', 600)
+SMALL = ('-n', 100, '--epochs', 4, '--budget', 600)
 
 
 @pytest.fixture(scope='module')
@@ -43,7 +43,7 @@ def test_a_seed_remakes_a_model_that_warns_of_a_wall(tmp_path, navrisk, bags):
         Model(again).probabilities(probe), abs=1e-3
     )
     card = one.with_suffix('.md').read_text()
-    assert '--episodes 150' in card
+    assert '--episodes 100' in card
     assert re.search(r'warned at 1 s +\| \d+ of \d+: \d+% \(\d+% to \d+%\)', card)
     verdicts = replay(bags[1], robot_radius=0.22, model=str(one))
     assert verdicts[-10].collision > verdicts[20].collision

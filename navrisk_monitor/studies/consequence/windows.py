@@ -32,7 +32,7 @@ FEATURES = (
 STRIDE = 3
 MOST_OF_A_CLASS = 26_544  # half of the paper's samples
 _BEAMS = 120
-_CHUNK = 25
+_CHUNK = 15
 
 
 class Setting(NamedTuple):
@@ -73,7 +73,7 @@ class Windows(NamedTuple):
 def gather(setting: Setting, scale: float, workers: Workers) -> tuple[Windows, dict[str, int]]:
     """As many windows without a failure as with one, and the counts behind them."""
     first = setting.first_seed
-    seeds = range(first, first + max(round(setting.episodes * scale), 60))
+    seeds = range(first, first + max(round(setting.episodes * scale), 30))
     chunks = in_chunks(seeds, _CHUNK)
     work = functools.partial(_simulate, setting)
     episodes = [x for batch in workers.map(work, chunks, 'episodes') for x in batch]

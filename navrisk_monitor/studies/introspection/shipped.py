@@ -30,7 +30,7 @@ ORDINARY = 'ordinary'
 _EPISODES = {ORDINARY: 400, **dict.fromkeys(odd_input.KINDS, 160)}
 _FASTEST = 3.0  # m/s in training
 _FIRST_SEED = 3_300_000_000
-_CHUNK = 5
+_CHUNK = 8
 _BINS = np.array([0.0, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9])
 _GRID = np.linspace(0.0, 1.0, 101)
 
