@@ -49,6 +49,7 @@ class Inbox:
         self._on_fault = on_fault
         self._subscriptions: dict[int, Subscription] = {}
         self._last: set[Subscription] = set()
+        self.patient: list[Subscription] = []  # these end no wait, and are read after each
         self._topics: dict[Subscription, str] = {}
         self.heard: dict[str, float] = {}  # by topic as it was given, on the steady clock
         self._is_tapped: Callable[[type], bool] = lambda _: False
@@ -104,7 +105,8 @@ class Inbox:
         wait_set = self._wait_set
         wait_set.clear_entities()
         for subscription in self._subscriptions.values():
-            wait_set.add_subscription(subscription.handle)
+            if subscription not in self.patient:
+                wait_set.add_subscription(subscription.handle)
         for service in self._services:
             wait_set.add_service(service)
         wait_set.wait(round(max(seconds, 0.0) * 1e9))
@@ -112,12 +114,13 @@ class Inbox:
             self._executor.spin_once(timeout_sec=0)
         ready = [self._subscriptions[key] for key in wait_set.get_ready_entities('subscription')]
         # So a scan is judged with the odometry that came before it.
-        return sorted(ready, key=self._last.__contains__)
+        return self.patient + sorted(ready, key=self._last.__contains__)
 
     def dispatch(self, ready: list[Subscription]) -> None:
         """Run the callbacks. No message ends the node."""
         for subscription in ready:
-            self.heard[self._topics[subscription]] = time.monotonic()
+            if subscription not in self.patient:
+                self.heard[self._topics[subscription]] = time.monotonic()
             try:
                 deliver(subscription)
             except Exception as error:

@@ -203,7 +203,7 @@ class MonitorNode:
             self._publish(self._stale(Reason.SENSOR_MALFORMED, self._sensors[topic], detail))
 
     def _tick(self) -> None:
-        steady, adapter, monitor = time.monotonic(), self._adapter, self._monitor
+        steady, monitor = time.monotonic(), self._monitor
         self._tick_due, self._ticked_at = steady + TICK_PERIOD, self._clock.now
         if self._clock.stopped:
             self._publish(self._stale(Reason.CLOCK_STOPPED, self._clock.topic))
@@ -217,8 +217,7 @@ class MonitorNode:
             warnings += self._black_box.warnings
         if self._latest:
             self._health.report(State.of(self._latest, warnings), self._clock.now, self._facts)
-        needs_tf = bool(self._black_box) or adapter.needs_tf(self._clock.now)
-        self._listen_while(needs_tf, TFMessage, self._tf, self._on_tf, SHARED, raw=True)
+        self._follow_tf()
         footprint = self._parameters.footprint_topic
         self._listen_while(
             not self._monitor.parameters.gives_size(),
@@ -234,6 +233,13 @@ class MonitorNode:
             self._acting.follow_graph()
             if self._commands:
                 self._commands.follow_graph()
+
+    def _follow_tf(self) -> None:
+        """Where only the black box wants it, tf is not worth waking for."""
+        needed, kept = self._adapter.needs_tf(self._clock.now), self._black_box is not None
+        self._listen_while(needed or kept, TFMessage, self._tf, self._on_tf, SHARED, raw=True)
+        subscription = self._needed.get(self._tf)
+        self._inbox.patient = [subscription] if subscription and not needed else []
 
     def _facts(self) -> dict[str, str]:
         """The values of the health status."""
