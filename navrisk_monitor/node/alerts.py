@@ -4,6 +4,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+from rclpy.serialization import serialize_message
 from std_msgs.msg import Float32
 
 from navrisk_monitor.core.verdict import ALERT_NAME, Level, Reason, Verdict
@@ -26,14 +27,15 @@ class Alerts:
         self._alert = DiagnosticArray(status=[self._status])
         self._risk = Float32()
 
-    def publish(self, verdict: Verdict, stamp: Any) -> Any:
-        """Send one verdict, the alert first. Returns that message."""
+    def publish(self, verdict: Verdict, stamp: Any) -> bytes:
+        """Send one verdict, the alert first. Returns that message, serialized."""
         self._alert.header.stamp = stamp
         self._status.level = bytes([verdict.level])
         self._status.message = verdict.message
         for pair, value in zip(self._status.values, verdict.values().values(), strict=True):
             pair.value = value
-        self._alerts.publish(self._alert)
+        data: bytes = serialize_message(self._alert)
+        self._alerts.publish(data)
         self._risk.data = float(verdict.risk)
         self._risks.publish(self._risk)
-        return self._alert
+        return data

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
@@ -87,9 +87,9 @@ class BlackBox:
         twist.angular.z = float(angular)
         self.keep(self._settings.follow_guard(), Twist, serialize_message(twist))
 
-    def see(self, assessment: Assessment, verdict: Verdict, alert: Any) -> None:
+    def see(self, assessment: Assessment, verdict: Verdict, alert: bytes) -> None:
         """Take a verdict, and the message in which it was published."""
-        self.keep('navrisk/alert', type(alert), serialize_message(alert))
+        self.keep('navrisk/alert', DiagnosticArray, alert)
         self._settings.see(assessment)
         if trigger := self._triggers.of(assessment, verdict):
             self.trigger(trigger.reason, trigger.message)
