@@ -193,7 +193,7 @@ def time_inference(scenario: Scenario, samples: list[Sample], seconds: float) ->
     for features in rows[: round(seconds / SCAN_PERIOD)]:
         time.sleep(SCAN_PERIOD)
         started = time.perf_counter()
-        monitor.model.outputs(features)
+        monitor.model.outputs([features])
         monitor.model.uncertainty(features)
         durations.append(1e3 * (time.perf_counter() - started))
     return {'median_ms': float(np.median(durations)), 'p99_ms': float(np.percentile(durations, 99))}

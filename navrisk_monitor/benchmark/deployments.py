@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +20,7 @@ from navrisk_monitor.calibration.survey import Survey, Surveyor
 from navrisk_monitor.core.decision.levels import Thresholds
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Sample
-from navrisk_monitor.core.stream import play
+from navrisk_monitor.core.stream import in_step, play
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.intervals import rate, ratio
@@ -136,13 +136,9 @@ def _driving(mix: Mix, seeds: range, seconds: float) -> Iterator[Episode]:
 def _survey(model: Model, episode: Episode, drives: int) -> Survey:
     parameters = episode.scenario.parameters()
     surveyor = Surveyor(parameters, model, drives, False, episode.scenario.seed)
-
-    def heard() -> Iterator[Sample]:
-        for sample in episode.samples():
-            surveyor.take(sample)
-            yield sample
-
-    for assessment in play(Monitor(parameters, model), heard()):
+    samples = episode.samples()
+    assessments = play(Monitor(parameters, model), samples)
+    for assessment in in_step(assessments, deque(samples), surveyor.take):
         surveyor.see(assessment)
     return surveyor.finish(episode.track())
 

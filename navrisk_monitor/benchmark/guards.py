@@ -1,5 +1,6 @@
 """What can stand between a simulated stack and its base: the arc rule, or the monitor."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -61,8 +62,8 @@ class RuleGuard:
 class NoModel(Model):
     """It foresees nothing, which leaves the checks and the guard."""
 
-    def outputs(self, features: Features) -> list[float]:
-        return [0.0] * (SCORE + 1)
+    def outputs(self, moments: Sequence[Features]) -> list[list[float]]:
+        return [[0.0] * (SCORE + 1)] * len(moments)
 
 
 class MonitorGuard:

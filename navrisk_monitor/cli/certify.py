@@ -13,7 +13,7 @@ import numpy as np
 from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.cli import options
 from navrisk_monitor.core.forecast.model import Model
-from navrisk_monitor.core.stream import play
+from navrisk_monitor.core.stream import ticked
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.parameter_file import partial_parameters
@@ -81,7 +81,7 @@ def _of_episode(model: Model, error: float, given: Mapping[str, Any], seed: int)
     episode = Simulation(draw(seed)).run()
     thresholds = {name: x for name, x in given.items() if name.endswith('_threshold')}
     monitor = TwinnedMonitor(episode.scenario.parameters().updated(thresholds), model, error)
-    deque(play(monitor, episode.samples()), 0)
+    deque(ticked(episode.samples(), monitor.update, monitor.tick), 0)
     return monitor.counts()
 
 
@@ -92,7 +92,7 @@ def _of_bag(
         with open_bag(path) as bag:
             setup = Setup(bag, given, namespace)
             monitor = TwinnedMonitor(setup.parameters, model, error)
-            deque(setup.player(monitor.update).assessments(monitor.tick), 0)
+            deque(setup.player(monitor.update).results(monitor.tick), 0)
     except NavriskError as fault:
         raise NavriskError(f'{path}: {fault}') from None
     return monitor.counts()

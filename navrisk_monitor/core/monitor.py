@@ -1,24 +1,23 @@
 """Samples in, assessments out: the one path that the node, replay and the benchmarks share."""
 
 import math
+from collections.abc import Sequence
 
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.decision.hold import Hold
 from navrisk_monitor.core.decision.judge import judge
 from navrisk_monitor.core.decision.levels import Scores, Thresholds
 from navrisk_monitor.core.decision.zoning import is_expected
-from navrisk_monitor.core.forecast.forecaster import Forecaster
+from navrisk_monitor.core.forecast.forecaster import Forecast, Forecaster
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.geometry.zones import Zones
-from navrisk_monitor.core.pacing import Pacing
+from navrisk_monitor.core.intake import Intake, Observation
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.perception.response import Measured
-from navrisk_monitor.core.perception.surroundings import SIZE_NOTE, Surroundings
+from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Sample
+from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.verdict import Fault, Level, Reason, Verdict
-
-_BEYOND = 1.4  # times the way to a standstill, for which the rollouts last at least
-_JUMP_BACK = 0.5  # s; a smaller step back of the clock is jitter
 
 
 class Monitor:
@@ -27,9 +26,9 @@ class Monitor:
     def __init__(self, parameters: Parameters, model: Model | None = None) -> None:
         self.model = model or Model(parameters.model)
         self._surroundings = Surroundings(parameters)
-        self._forecaster, self._pacing, self._hold = Forecaster(self.model), Pacing(), Hold()
+        self._intake = Intake(self._surroundings)
+        self._forecaster, self._hold = Forecaster(self.model), Hold()
         self._pause = math.inf, -math.inf
-        self._latest = self._scene_time = -math.inf
         self.configure(parameters)
 
     def configure(self, parameters: Parameters) -> None:
@@ -57,54 +56,40 @@ class Monitor:
 
     def update(self, sample: Sample) -> Assessment | None:
         """Take one sample. Returns an assessment if one is due."""
-        now = sample.time
-        self._follow_clock(now)
-        if not (self._surroundings.take(sample) and self._pacing.admits_sweep(now)):
-            return None
-        usable = self._surroundings.digest(now)
-        if fault := self._surroundings.fault(now):
-            return self._stale(fault, now)
-        return self._assess(now, True) if usable else None
+        return self._at_once(self._intake.update(sample))
 
     def tick(self, now: float) -> Assessment | None:
         """Let time pass: notices dead inputs, and gives the verdicts of a sonar-only robot."""
-        self._follow_clock(now)
-        surroundings, usable = self._surroundings, False
-        if self._pacing.fault or not surroundings.is_swept(now):
-            usable = surroundings.digest(now)
-            usable |= not surroundings.is_swept(now) and self._pacing.admits_tick(now)
-        if fault := surroundings.fault(now):
-            return self._stale(fault, now)
-        return self._assess(now, False) if usable else None
+        return self._at_once(self._intake.tick(now))
 
-    def _follow_clock(self, now: float) -> None:
-        if now < self._latest - _JUMP_BACK:
-            self._surroundings.restart()
-            self._forecaster, self._pacing = Forecaster(self.model), Pacing()
-        self._latest = now
+    def observe(self, sample: Sample) -> Observation | None:
+        """As `update`, but the observation is left for `assess`."""
+        return self._intake.update(sample)
 
-    def _stale(self, fault: Fault, now: float) -> Assessment | None:
-        if not self._pacing.admits_fault(fault, now):
-            return None
-        self._scene_time = math.inf
-        notes = '' if self._surroundings.footprint else SIZE_NOTE
-        reason, subject, detail = fault
-        verdict = Verdict(now, Level.STALE, reason, subject=subject, detail=detail, notes=notes)
-        return Assessment(verdict, whereabouts=self._surroundings.whereabouts(now))
+    def observe_time(self, now: float) -> Observation | None:
+        """As `tick`, but the observation is left for `assess`."""
+        return self._intake.tick(now)
 
-    def _assess(self, now: float, on_sweep: bool) -> Assessment:
-        self._pacing.judged(now, on_sweep)
-        scene = self._surroundings.scene(now)
-        if scene.time < self._scene_time:  # after STALE or a restart, nothing before counts
+    def assess(self, observations: Sequence[Observation]) -> list[Assessment]:
+        """Take the next observations. Many together are faster, with the same results."""
+        scenes = [(x.found, x.anew) for x in observations if isinstance(x.found, Scene)]
+        forecasts = iter(self._forecaster.update(scenes))
+        return [
+            _stale(x, x.found) if isinstance(x.found, Fault) else self._decide(x, next(forecasts))
+            for x in observations
+        ]
+
+    def _at_once(self, observation: Observation | None) -> Assessment | None:
+        return self.assess([observation])[0] if observation else None
+
+    def _decide(self, observation: Observation, forecast: Forecast) -> Assessment:
+        now, _, place, notes, anew = observation
+        if anew:
             self._hold = Hold()
-            self._forecaster.interrupt()
-        self._scene_time = scene.time
-        pace = scene.footprint.pace(scene.velocity) + 1e-3
-        forecast = self._forecaster.update(scene, _BEYOND * scene.brakes.time(pace))
         costs = self.model.metadata.costs
         verdict, scores = judge(now, forecast, self.parameters, self.thresholds, costs)
-        verdict = verdict._replace(notes=self._surroundings.notes)
-        place = self._surroundings.whereabouts(now)
+        if notes:
+            verdict = verdict._replace(notes=notes)
         zone = self._zones.at(place.pose.position) if place and place.fresh else ''
         if zone and is_expected(forecast.outlook, self.parameters.zone_speed):
             verdict = verdict._replace(level=Level.OK, reason=Reason.ZONE, risk=0.0, subject=zone)
@@ -127,3 +112,10 @@ class Monitor:
         if held.level is Level.OK or held.reason is verdict.reason:
             return verdict._replace(level=held.level, risk=held.risk)
         return held._replace(time=verdict.time, notes=verdict.notes)
+
+
+def _stale(observation: Observation, fault: Fault) -> Assessment:
+    now, _, place, notes, _ = observation
+    reason, subject, detail = fault
+    verdict = Verdict(now, Level.STALE, reason, subject=subject, detail=detail, notes=notes)
+    return Assessment(verdict, whereabouts=place)

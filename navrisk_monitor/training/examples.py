@@ -1,17 +1,21 @@
 """Labelled examples, made by the monitor itself."""
 
-import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.forecast.features import NAMES, as_row
-from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS, Model
-from navrisk_monitor.core.monitor import Monitor
-from navrisk_monitor.core.samples import Array
-from navrisk_monitor.core.stream import play
+from navrisk_monitor.core.forecast.features import NAMES, as_row, describe
+from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS
+from navrisk_monitor.core.forecast.outlook import look_out
+from navrisk_monitor.core.forecast.window import Window
+from navrisk_monitor.core.intake import Intake
+from navrisk_monitor.core.parameters import Parameters
+from navrisk_monitor.core.perception.surroundings import Surroundings
+from navrisk_monitor.core.samples import Array, Sample
+from navrisk_monitor.core.scene import Scene
+from navrisk_monitor.core.stream import ticked
 from navrisk_monitor.scoring.track import Track
 from navrisk_monitor.sim import scenarios
 from navrisk_monitor.sim.episode import Episode
@@ -22,7 +26,6 @@ from navrisk_monitor.training.sensor_error import moved, within
 Moment = tuple[float, Array, bool]  # its time, its features, and whether the robot is active
 
 AUGMENTATION_ERROR = 0.04  # m
-_any_model = functools.cache(Model)  # the features do not depend on it
 _NO_FEATURES = np.zeros((1, len(NAMES)), np.float32)
 
 
@@ -88,10 +91,9 @@ def of_episode(episode: Episode, start: float | None = None, error: float = 0.0)
     if error:
         rng = np.random.default_rng([episode.scenario.seed, 2])
         samples = [moved(x, lambda shape: within(error, shape, rng)) for x in samples]
-    seen = play(Monitor(episode.scenario.parameters(), _any_model()), samples)
     ended = episode.collided or episode.arrived
     examples = Examples.of(
-        list(map(moment, seen)),
+        _moments(episode.scenario.parameters(), samples),
         episode.track(),
         episode.clearances(),
         episode.duration - (0.0 if ended else HORIZON),
@@ -100,6 +102,20 @@ def of_episode(episode: Episode, start: float | None = None, error: float = 0.0)
         return examples
     colliding = examples.labels[:, AT_HORIZON[0]]
     return examples._replace(usable=examples.usable & colliding, track=examples.track.unsafe())
+
+
+def _moments(parameters: Parameters, samples: Sequence[Sample]) -> list[Moment]:
+    """As a monitor has them, less its model and checks, on which no feature depends."""
+    intake, window = Intake(Surroundings(parameters)), Window()
+    seen = list(ticked(samples, intake.update, intake.tick))
+    outlooks = [look_out(x.found, window) for x in seen if isinstance(x.found, Scene)]
+    rows = map(as_row, describe(outlooks))
+    return [
+        (x.time, next(rows), x.found.is_active())
+        if isinstance(x.found, Scene)
+        else (x.time, _NO_FEATURES, False)
+        for x in seen
+    ]
 
 
 def simulated(

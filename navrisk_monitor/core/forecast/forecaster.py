@@ -1,6 +1,9 @@
 """Runs the model on each scene, with the window of those before it."""
 
 import math
+from collections.abc import Sequence
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 from navrisk_monitor.core.forecast.features import Features, describe
@@ -11,6 +14,8 @@ from navrisk_monitor.core.forecast.window import Window
 from navrisk_monitor.core.scene import Scene
 
 UNSURE = 0.5  # the uncertainty at the edge of the training data
+_PARKED = (0.0,) * len(AT_HORIZON), 0.0, 0.0
+_chances = itemgetter(*AT_HORIZON)
 
 
 class Forecast(NamedTuple):
@@ -35,23 +40,27 @@ class Forecaster:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._window, self._smoothing = Window(), Smoothing()
-        self._run = 0
 
-    def interrupt(self) -> None:
-        """Let the next score stand by itself."""
-        self._smoothing = Smoothing()
+    def update(self, scenes: Sequence[tuple[Scene, bool]]) -> list[Forecast]:
+        """Take the next scenes, each with whether its score is to stand by itself.
 
-    def update(self, scene: Scene, horizon: float) -> Forecast:
-        """Take the next scene. The rollouts last for `horizon` seconds at least."""
-        if scene.run != self._run:
-            self._run, self._window = scene.run, Window()
-        outlook = look_out(scene, self._window, horizon)
-        features = describe(outlook)
-        uncertainty = self._model.uncertainty(features)
-        if not scene.is_active():
-            return Forecast(outlook, features, (0.0,) * len(AT_HORIZON), 0.0, 0.0, uncertainty)
-        outputs = self._model.outputs(features)
-        chances = tuple(outputs[index] for index in AT_HORIZON)
-        log_odds = self._smoothing.update(scene.time, log_odds_of(outputs[SCORE]))
-        score = 1 / (1 + math.exp(-log_odds))
-        return Forecast(outlook, features, chances, score, outputs[IMMINENCE], uncertainty)
+        Each stage runs over all of them in turn, which keeps its code in the processor's cache.
+        """
+        outlooks = [look_out(scene, self._window) for scene, _ in scenes]
+        described = describe(outlooks)
+        active = [scene.is_active() for scene, _ in scenes]
+        answers = iter(self._model.outputs(list(compress(described, active))))
+        forecasts = []
+        for (scene, anew), outlook, features, is_active in zip(
+            scenes, outlooks, described, active, strict=True
+        ):
+            if anew:
+                self._smoothing = Smoothing()
+            said = self._read(scene.time, next(answers)) if is_active else _PARKED
+            forecasts.append(Forecast(outlook, features, *said, self._model.uncertainty(features)))
+        return forecasts
+
+    def _read(self, time: float, outputs: list[float]) -> tuple[tuple[float, ...], float, float]:
+        """The chances, the score and the imminence."""
+        log_odds = self._smoothing.update(time, log_odds_of(outputs[SCORE]))
+        return _chances(outputs), 1 / (1 + math.exp(-log_odds)), outputs[IMMINENCE]

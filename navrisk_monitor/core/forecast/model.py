@@ -1,8 +1,11 @@
 """Loads a model file, refuses one that does not fit, and runs it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from importlib import resources
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +66,11 @@ class Model:
         self.metadata = _metadata(self.path, self._session)
         self.columns = [NAMES.index(name) for name in self.metadata.features]
         try:
-            trial = self.run(np.zeros((1, len(self.columns)), np.float32))
+            self._named = itemgetter(*self.metadata.features)
+            trial = np.array(self.outputs([dict.fromkeys(NAMES, 0.0)] * 2))
         except Exception:  # onnxruntime's errors share no base class
             trial = np.zeros(0)
-        if trial.shape != (1, SCORE + 1) or not np.isfinite(trial).all():
+        if trial.shape != (2, SCORE + 1) or not np.isfinite(trial).all():
             raise ModelError(f'{self.path} does not run on our features. Remake it: navrisk train')
 
     def __getstate__(self) -> dict[str, Any]:
@@ -77,10 +81,13 @@ class Model:
         vars(self).update(state)
         self._session = _open(self.path, self.content)
 
-    def outputs(self, features: Features) -> list[float]:
-        """OUTPUTS and SCORE for one moment."""
-        row = np.fromiter(map(features.__getitem__, self.metadata.features), np.float32)
-        outputs: list[float] = self.run(row[None])[0].tolist()
+    def outputs(self, moments: Sequence[Features]) -> list[list[float]]:
+        """OUTPUTS and SCORE for each moment."""
+        if not moments:
+            return []
+        values = chain.from_iterable(map(self._named, moments))
+        rows = np.fromiter(values, np.float32, len(moments) * len(self.columns))
+        outputs: list[list[float]] = self.run(rows.reshape(len(moments), -1)).tolist()
         return outputs
 
     def probabilities(self, rows: Array) -> Array:

@@ -24,6 +24,7 @@ from navrisk_monitor.core.scene import Scene
 
 LAGS = (2, 4, 8)  # steps of the window
 _NO_MOVERS = np.full((len(PATHS), len(TIMES)), FAR)
+_BEYOND = 1.4  # times the way to a standstill, for which the rollouts last at least
 _KNEE = 0.2  # m; clearances are told apart best below it
 
 
@@ -46,14 +47,15 @@ class Outlook(NamedTuple):
     on_course: float  # s for which the commanded arc has led into the threat
 
 
-def look_out(scene: Scene, window: Window, horizon: float = 0.0) -> Outlook:
+def look_out(scene: Scene, window: Window) -> Outlook:
     """Roll the scene forward, and keep it in the window for those that follow."""
-    window.expire(scene.time)
+    window.expire(scene.time, scene.run)
     past = [window.before(scene.time, lag) for lag in LAGS]
     wanted, heading = scene.command or scene.velocity, scene.heading()
     before = past[1].wanted if past[1] else wanted
     change = Velocity(wanted.linear - before.linear, wanted.angular - before.angular)
-    rolled = roll_out(scene, heading, change, horizon)
+    stopping = scene.brakes.time(scene.footprint.pace(scene.velocity) + 1e-3)
+    rolled = roll_out(scene, heading, change, _BEYOND * stopping)
     clearances = rolled.marked(rolled.clearances)
     passing = rolled.marked(rolled.moving) if scene.tracks else _NO_MOVERS
     measured, expected = clearances[MEASURED].tolist(), clearances[EXPECTED].tolist()

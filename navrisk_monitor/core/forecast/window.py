@@ -26,6 +26,10 @@ class Window:
     """Until it has filled, its oldest step stands for those before."""
 
     def __init__(self) -> None:
+        self._start(0)
+
+    def _start(self, run: int) -> None:
+        self._run = run
         self._steps: deque[Step] = deque()
         self.plan, self.course = PlanWatch(), Persistence()
 
@@ -34,8 +38,10 @@ class Window:
         if not self._steps or step.time - self._steps[-1].time > STEP - _SLACK:
             self._steps.append(step)
 
-    def expire(self, now: float) -> None:
-        """Drop the steps that have left the window."""
+    def expire(self, now: float, run: int) -> None:
+        """Drop the steps that have left the window; or all, after a break in the odometry."""
+        if run != self._run:
+            self._start(run)
         while self._steps and not 0 <= now - self._steps[0].time < STEPS * STEP + _SLACK:
             self._steps.popleft()
 

@@ -39,9 +39,9 @@ def displacement(velocity: Velocity, duration: float) -> Pose:
 class Odometer:
     """Recent poses and the present velocity."""
 
-    def __init__(self) -> None:
+    def __init__(self, restarts: int = 0) -> None:
         self.heard = -math.inf  # arrival of the last message that could be believed
-        self.restarts = 0
+        self.restarts = restarts
         self._poses: deque[tuple[float, complex, float]] = deque()
         self._last = self._before = self._stamped = Odom(0.0, Pose())
         self._stamped_time = 0.0

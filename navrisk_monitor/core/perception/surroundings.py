@@ -61,6 +61,7 @@ class Surroundings:
         self._fallback = footprint_of(*parameters.fallback())
         self._blind = declared_blind(parameters.blind_sectors)
         self._localisation = Localisation()
+        self._odometer = Odometer()
         self.restart()
 
     @property
@@ -91,7 +92,8 @@ class Surroundings:
 
     def restart(self) -> None:
         """Forget all but the robot's size, as time has jumped back."""
-        self._odometer, self._rig, self._zeros = Odometer(), Rig(self._parameters), Zeros()
+        self._odometer = Odometer(self._odometer.restarts)
+        self._rig, self._zeros = Rig(self._parameters), Zeros()
         self._response, self._drove = Response(), -math.inf
         self._localisation.lapse()
         self._forget()

@@ -1,14 +1,15 @@
 """Feeds a bag to the node's own MessageAdapter, on the recorder's clock."""
 
+import bisect
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from navrisk_monitor.bags.bag import Bag
 from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.topic import Topic
-from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Sample
 from navrisk_monitor.core.verdict import Verdict
@@ -17,35 +18,42 @@ from navrisk_monitor.sensing.adapter import MessageAdapter
 from navrisk_monitor.sensing.kinds import BY_TYPE
 
 TICK_RATE = 10  # Hz
+_JUMP = 1e-3  # s
 
-Listener = Callable[[bytes, float], Assessment | None]  # takes a message's data and its time
-Take = Callable[[Sample], Assessment | None]
+Result = TypeVar('Result')
+Listener = Callable[[bytes, float], Any]  # takes a message's data and its time
 
 
-class Player:
-    """One run through a bag. Its samples go to `take`."""
+class Player(Generic[Result]):
+    """One run through a bag. Its samples go to `take`, which may answer with a result."""
 
-    def __init__(self, bag: Bag, inputs: Inputs, parameters: Parameters, take: Take) -> None:
+    def __init__(
+        self,
+        bag: Bag,
+        inputs: Inputs,
+        parameters: Parameters,
+        take: Callable[[Sample], Result],
+    ) -> None:
         self.adapter = MessageAdapter(parameters, take)
         self.adapter.localises = True
         self.seconds = 0.0  # the bag's length, once it has been played
         self.undecodable: Counter[str] = Counter()
         self._bag, self._inputs = bag, inputs
-        self._clock = bag.start, 0.0
+        self._clock = [(0.0, bag.start)]  # the recorder's in ns, at the start and after each jump
         self._follows_size = not parameters.gives_size()
         # These are latched, so a live node has them however late the recorder subscribed.
         for topic in inputs.tf_static:
             for _, message in reversed(topic.examples):
                 self.adapter.on_tf(message, 0.0, True)
 
-    def assessments(
+    def results(
         self,
-        tick: Callable[[float], Assessment | None],
+        tick: Callable[[float], Result | None],
         others: Mapping[Topic, Listener] | None = None,
-    ) -> Iterator[Assessment]:
+    ) -> Iterator[Result]:
         """One for every alert that the node would have published. `others` hear further topics."""
         adapter, inputs = self.adapter, self._inputs
-        takers: dict[Topic | None, Callable[[Any, float], Assessment | None]] = {
+        takers: dict[Topic | None, Callable[[Any, float], Result | None]] = {
             **{
                 topic: functools.partial(adapter.on_reading, BY_TYPE[topic.type], name)
                 for name, topic in inputs.sensors.items()
@@ -59,16 +67,18 @@ class Player:
         ticks, now, recorded = 0, 0.0, self._bag.start
         for topic, now, recorded, data in self._bag.messages(listeners):
             while ticks / TICK_RATE < now:
-                if assessment := tick(ticks / TICK_RATE):
-                    yield assessment
+                if result := tick(ticks / TICK_RATE):
+                    yield result
                 ticks += 1
-            self._clock = recorded, now
-            if assessment := listeners[topic](data, now):
-                yield assessment
+            since, then = self._clock[-1]
+            if abs((recorded - then) * 1e-9 - (now - since)) > _JUMP:
+                self._clock.append((now, recorded))
+            if result := listeners[topic](data, now):
+                yield result
         self.seconds = now + self._bag.seconds_after(recorded)
         for count in range(ticks, int(self.seconds * TICK_RATE) + 1):
-            if assessment := tick(count / TICK_RATE):
-                yield assessment
+            if result := tick(count / TICK_RATE):
+                yield result
 
     def along_the_drive(self, topics: Collection[Topic]) -> Iterator[tuple[Topic, float, bytes]]:
         """The messages of `topics`, while only the robot's motion is made into samples."""
@@ -80,8 +90,8 @@ class Player:
                 yield topic, now, data
 
     def recorded_time(self, verdict: Verdict) -> int:
-        """The recorder's clock in ns at the latest verdict."""
-        recorded, now = self._clock
+        """The recorder's clock in ns at a verdict."""
+        now, recorded = self._clock[bisect.bisect(self._clock, (verdict.time, math.inf)) - 1]
         return recorded + round((verdict.time - now) * 1e9)
 
     def _plan_listener(self, topic: Topic) -> Listener:
@@ -104,10 +114,10 @@ class Player:
         listen = self._decoding(topic, functools.partial(self.adapter.on_tf, static=False))
         return lambda data, now: listen(data, now) if self.adapter.wants_tf(data, now) else None
 
-    def _decoding(self, topic: Topic, take: Callable[[Any, float], Assessment | None]) -> Listener:
+    def _decoding(self, topic: Topic, take: Callable[[Any, float], Result | None]) -> Listener:
         decode = decoder_of(topic.channel)
 
-        def listen(data: bytes, now: float) -> Assessment | None:
+        def listen(data: bytes, now: float) -> Result | None:
             message = decode(data)
             if message is None:
                 self.undecodable[topic.name] += 1

@@ -1,5 +1,6 @@
 """Replay as plain functions, for calibration, training and notebooks."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.core.assessment import Assessment
+from navrisk_monitor.core.intake import Observation
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Sample, Scan
+from navrisk_monitor.core.stream import assessed, in_step
 from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
@@ -28,7 +31,7 @@ def assessments_of(
     with open_bag(Path(path)) as bag:
         setup = Setup(bag, parameters or {}, namespace)
         monitor = Monitor(setup.parameters, setup.model)
-        yield from setup.player(monitor.update).assessments(monitor.tick)
+        yield from assessed(monitor, setup.player(monitor.observe).results(monitor.observe_time))
 
 
 def recording_of(
@@ -58,6 +61,7 @@ class Run:
         listen: Callable[[Sample], None] | None = None,
     ) -> None:
         self.monitor, self._listen = Monitor(setup.parameters, setup.model), listen
+        self._unheard: deque[Sample] = deque()
         self.player = setup.player(self._take)
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
@@ -82,7 +86,8 @@ class Run:
 
     def __iter__(self) -> Iterator[tuple[Assessment, Facts]]:
         bumpers = {bumper.topic: bumper.listen for bumper in self._bumpers}
-        for assessment in self.player.assessments(self.monitor.tick, bumpers):
+        observations = self.player.results(self.monitor.observe_time, bumpers)
+        for assessment in in_step(assessed(self.monitor, observations), self._unheard, self._hear):
             yield assessment, self._recorder.add(assessment)
 
     def finish(self) -> Recording:
@@ -106,9 +111,13 @@ class Run:
         hold_time = self.monitor.parameters.hold_time
         return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)
 
-    def _take(self, sample: Sample) -> Assessment | None:
+    def _take(self, sample: Sample) -> Observation | None:
+        if self._listen or isinstance(sample, Scan):
+            self._unheard.append(sample)
+        return self.monitor.observe(sample)
+
+    def _hear(self, sample: Sample) -> None:
         if self._listen:
             self._listen(sample)
         if isinstance(sample, Scan):
             self._recorder.noise.take(sample)
-        return self.monitor.update(sample)

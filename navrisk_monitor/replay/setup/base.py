@@ -4,6 +4,7 @@ from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.core.perception.response import Measured
 from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Sample
+from navrisk_monitor.replay.playing.player import Player
 from navrisk_monitor.replay.setup.setup import Setup
 
 
@@ -15,7 +16,8 @@ def measure_base(setup: Setup) -> Measured:
         surroundings.take(sample)
 
     if topic := setup.inputs.command:
-        player, decode = setup.player(take), decoder_of(topic.channel)
+        player: Player[None] = setup.player(take)
+        decode = decoder_of(topic.channel)
         for _, now, data in player.along_the_drive([topic]):
             if message := decode(data):
                 player.adapter.on_command(message, now)

@@ -10,8 +10,8 @@ from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.perception.beams import Beams, flaw_of
 from navrisk_monitor.core.perception.odometry import Odometer
-from navrisk_monitor.core.samples import Array, Mount, Odom, Pose, Scan
-from navrisk_monitor.replay.playing.player import Player, Take
+from navrisk_monitor.core.samples import Array, Mount, Odom, Pose, Sample, Scan
+from navrisk_monitor.replay.playing.player import Player
 from navrisk_monitor.replay.setup.overlay import REACH, ScanPair
 from navrisk_monitor.sensing.messages import scan_of
 
@@ -33,7 +33,9 @@ class Keyframe(NamedTuple):
     run: int
 
 
-def keyframes(player_for: Callable[[Take], Player], topic: Topic) -> Iterator[Keyframe]:
+def keyframes(
+    player_for: Callable[[Callable[[Sample], None]], Player[None]], topic: Topic
+) -> Iterator[Keyframe]:
     """Reads the bag only as far as they are asked for."""
     decode = decoder_of(topic.channel)
     last: Keyframe | None = None

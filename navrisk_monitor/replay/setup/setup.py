@@ -3,7 +3,7 @@
 import json
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from navrisk_monitor.core.perception.cloud import flaw_of
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Mount, Outline, Sample
 from navrisk_monitor.parameter_file import PARAMETER_FILE, partial_parameters, read_parameter_file
-from navrisk_monitor.replay.playing.player import Player, Take
+from navrisk_monitor.replay.playing.player import Player, Result
 from navrisk_monitor.replay.setup.keyframes import keyframes, scan_pairs
 from navrisk_monitor.replay.setup.overlay import LEAST_PAIRS, Overlay
 from navrisk_monitor.replay.setup.selection import select
@@ -64,7 +64,7 @@ class Setup:
             folder = folder.parent
         return self.parameters.robot_id or self.inputs.namespace.strip('/') or folder.resolve().name
 
-    def player(self, take: Take) -> Player:
+    def player(self, take: Callable[[Sample], Result | None]) -> Player[Result]:
         """A fresh run through the bag. It knows the size ahead, as a running node does."""
         if self._first_outline:
             take(self._first_outline._replace(time=0.0))
@@ -75,7 +75,7 @@ class Setup:
         if topic := self.inputs.footprint:
             samples: deque[Sample] = deque(maxlen=1)
             decode = decoder_of(topic.channel)
-            player = Player(self.bag, self.inputs, self.parameters, samples.append)
+            player: Player[None] = Player(self.bag, self.inputs, self.parameters, samples.append)
             for _, now, data in player.along_the_drive([topic]):
                 if message := decode(data):
                     player.adapter.on_footprint(message, now)

@@ -5,7 +5,7 @@ threat is on the left. One model thus serves every size, reversing and sideways 
 models ask for features by name, so a name keeps its meaning for good.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -39,17 +39,19 @@ GROUPS: tuple[Callable[[Outlook], Features], ...] = (
 )
 
 
-def describe(outlook: Outlook) -> Features:
-    """Every feature, in the order of NAMES."""
-    features: Features = {}
+def describe(outlooks: Sequence[Outlook]) -> list[Features]:
+    """Every feature of each, in the order of NAMES."""
+    described: list[Features] = [{} for _ in outlooks]
     for group in GROUPS:
-        features |= group(outlook)
-    return features
+        for features, outlook in zip(described, outlooks, strict=True):
+            features |= group(outlook)
+    return described
 
 
 def as_row(features: Features) -> Array:
     """Every feature, as a table of one row."""
-    return np.array([list(features.values())], np.float32)
+    return np.fromiter(features.values(), np.float32, len(features))[None]
 
 
-NAMES = tuple(describe(look_out(Scene(0.0, Pose(), Circle(1.0), NO_POINTS, Velocity()), Window())))
+_EMPTY = Scene(0.0, Pose(), Circle(1.0), NO_POINTS, Velocity())
+NAMES = tuple(describe([look_out(_EMPTY, Window())])[0])
