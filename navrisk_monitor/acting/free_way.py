@@ -50,9 +50,7 @@ class Surveyor:
         """The free part of an arc of that length. Without `unseen`, only obstacles end it."""
         pace = self._scene.footprint.pace(velocity)
         lengths = np.linspace(0, length, min(math.ceil(length / _STEP), _MOST_STEPS) + 1)
-        (positions,), (yaws,) = arcs(
-            np.array([velocity.linear]), np.array([velocity.angular]), lengths / pace
-        )
+        (positions,), (yaws,) = arcs([velocity], lengths / pace)
         positions, yaws = start.outward(positions), start.yaw + yaws
         way = self.through(positions, yaws, lengths)
         if unseen and self._scene.ground.views:

@@ -138,7 +138,7 @@ def _among_movers(scene: Scene, wish: Velocity, share: float, age: float) -> All
     speed = max(share * abs(wish.linear), abs(scene.velocity.linear))
     horizon = age + brakes.reaction_time + speed / brakes.deceleration + _MOVER_SLACK
     times, velocities = horizon * _MOVER_STEPS, scene.velocities()
-    positions, yaws = arcs(shares * wish.linear, shares * wish.angular, times)
+    positions, yaws = arcs([wish.scaled(x) for x in shares.tolist()], times)
     points = scene.points[-len(velocities) :]
     places = points[:, None] + velocities[:, None] * np.tile(times, len(shares))
     sweep = scene.footprint.sweep(positions.ravel(), yaws.ravel(), places)

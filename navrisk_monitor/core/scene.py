@@ -65,6 +65,8 @@ class Scene(NamedTuple):
 
     def standing(self) -> Array:
         """The points that do not move."""
+        if not self.tracks:
+            return self.points
         return self.points[: len(self.points) - sum(len(track.points) for track in self.tracks)]
 
     def velocities(self) -> Array:

@@ -92,7 +92,7 @@ def usual_alarms(outlook: Outlook) -> Sequence[bool]:
         return (False,) * len(RULES)
     points, clearances = outlook.rollouts.points, outlook.rollouts.sweep[:, 0]
     closing = _closing_speeds(points, scene.velocity)
-    within = np.maximum(clearances, np.abs(points) - scene.footprint.radius).clip(0)
+    within = np.maximum(clearances, np.abs(points) - scene.footprint.radius)
     rolled, times = outlook.rollouts, outlook.rollouts.grid.times.tolist()
     still = rolled.standing[: COMMANDED + 1]
     if scene.tracks:
@@ -102,7 +102,7 @@ def usual_alarms(outlook: Outlook) -> Sequence[bool]:
     tracked = outlook.commanded_time_to_contact < USUAL_LOOK_AHEAD
     return (
         bool(outlook.clearances[0, 0] < USUAL_LEAST_RANGE),
-        bool((within < USUAL_LOOK_AHEAD * closing).any()),
+        bool(np.count_nonzero(np.maximum(within, 0.0) < USUAL_LOOK_AHEAD * closing)),
         *(time_to_contact(x, times) < USUAL_LOOK_AHEAD for x in still.tolist()),
         tracked,
         tracked if scene.plan is None else max(outlook.blockage.durations[1:]) > USUAL_DURATION,
@@ -120,7 +120,7 @@ def arc_times(
 
     The last points move with the `velocities`.
     """
-    positions, yaws = arcs(np.array([velocity.linear]), np.array([velocity.angular]), _TIMES)
+    positions, yaws = arcs([velocity], _TIMES)
     sweep = scene.footprint.sweep(positions[0], yaws[0], points[:, None])
     if count := len(velocities):
         places = points[-count:, None] + velocities[:, None] * _TIMES

@@ -25,7 +25,7 @@ from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason, Verdict,
 _CLOSE = 0.6  # m
 _CLEAR = 0.15  # m
 _LIKELY_PATHS = [MEASURED, COMMANDED, EXPECTED, PLAN]
-_PARTING_SPEED = 0.02  # m/s
+_PARTING = (0.02 * TIMES[1:TWO_SECONDS]).tolist()  # m by each of those times, at 2 cm/s
 _REASONS = (Reason.COLLISION, Reason.NEAR_MISS, Reason.PATH_DEVIATION)  # of KINDS
 
 
@@ -86,12 +86,11 @@ def _is_pursued(outlook: Outlook) -> bool:
 
 def _draws_away(outlook: Outlook) -> bool:
     """Whether it is close to something now, and clear of everything for the 2 s after."""
-    clearances = outlook.clearances
-    now = clearances[0, 0]
+    now = outlook.step.gaps[0]
     if now > _CLOSE or outlook.scene.tracks:
         return False
-    ahead = clearances[: COMMANDED + 1, 1:TWO_SECONDS]
-    return bool((ahead > now + _PARTING_SPEED * TIMES[1:TWO_SECONDS]).all())
+    paths = outlook.clearances[: COMMANDED + 1, 1:TWO_SECONDS].tolist()
+    return all(gap > now + way for path in paths for gap, way in zip(path, _PARTING, strict=True))
 
 
 def _keeps_clear(outlook: Outlook) -> bool:
@@ -99,4 +98,5 @@ def _keeps_clear(outlook: Outlook) -> bool:
     scene = outlook.scene
     if scene.tracks or scene.suspects or not scene.has_lidar:
         return False
-    return bool(outlook.clearances[_LIKELY_PATHS].min() > _CLEAR)
+    paths = outlook.clearances.tolist()
+    return all(min(paths[path]) > _CLEAR for path in _LIKELY_PATHS)

@@ -4,12 +4,11 @@ import cmath
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from navrisk_monitor.core.geometry.rollouts import EXPECTED, MEASURED, TIMES, Rollouts
 from navrisk_monitor.core.scene import Scene
 
 _NOWHERE = 100.0  # m; a rollout with nothing in reach has one point beyond this
+_LATENESS = [0.002 * mark**1.5 for mark in range(len(TIMES))]  # m added to a later clearance
 
 
 class Threat(NamedTuple):
@@ -35,13 +34,14 @@ def find_threat(
     if min(measured[:8]) < min(0.0, *expected[:8]):
         path, clearances = MEASURED, measured
     floor = min(0.0, clearances[0] - 0.02)
-    costs = [max(c, floor) + 0.002 * mark**1.5 for mark, c in enumerate(clearances)]
+    costs = [max(c, floor) + later for c, later in zip(clearances, _LATENESS, strict=True)]
     mark = costs.index(min(costs[1:]), 1)
     first, times = int(rolled.grid.starts[mark]), rolled.grid.times
     last = int(rolled.grid.marks[mark])
     if mark == len(TIMES) - 1:
         last = len(times) - 1  # weak brakes make the rollouts longer
-    step = first + int(np.maximum(rolled.clearances[path, first : last + 1], floor).argmin())
+    gaps = [max(gap, floor) for gap in rolled.clearances[path, first : last + 1].tolist()]
+    step = first + gaps.index(min(gaps))
     index = int(rolled.sweep[:, path * len(times) + step].argmin())
     point, mover = complex(rolled.points[index]), index - len(rolled.points)
     if abs(point) > _NOWHERE:

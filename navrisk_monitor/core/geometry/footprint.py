@@ -76,8 +76,9 @@ class Polygon(Footprint):
     def __init__(self, corners: Array) -> None:
         self.outline = corners
         self.radius = float(np.abs(corners).max())
-        self.inner_radius = max(0.0, -float(self.clearance(np.zeros(1, complex))[0]))
         edges = np.roll(corners, -1) - corners
+        self._edges = corners[:, None], edges[:, None], 1 / edges[:, None]
+        self.inner_radius = max(0.0, -float(self.clearance(np.zeros(1, complex))[0]))
         lengths = np.append(0.0, np.abs(edges).cumsum())
         # An edge closes in as fast as its far end lies along it from the foot of the centre.
         along = (np.array([corners, corners + edges]) * (edges / np.abs(edges)).conj()).real
@@ -94,13 +95,14 @@ class Polygon(Footprint):
         self._table = np.concatenate([self.clearance(row) for row in rows], dtype=np.float32)
 
     def clearance(self, points: Array) -> Array:
-        edges = (np.roll(self.outline, -1) - self.outline)[:, None]
-        offsets = points - self.outline[:, None]
-        relative = offsets * (1 / edges)
-        distances = np.abs(offsets - relative.real.clip(0.0, 1.0) * edges).min(0)
+        starts, edges, inverses = self._edges
+        offsets = points - starts
+        relative = offsets * inverses
+        feet = np.minimum(np.maximum(relative.real, 0.0), 1.0)
+        distances = np.abs(offsets - feet * edges).min(0)
         straddles = (offsets.imag < 0) != (offsets.imag < edges.imag)
         crosses = straddles & ((relative.imag > 0) == (edges.imag > 0))
-        signed: Array = np.where(crosses.sum(0) % 2, -distances, distances)
+        signed: Array = np.where(np.logical_xor.reduce(crosses), -distances, distances)
         return signed
 
     def sweep(self, positions: Array, yaws: Array, points: Array) -> Array:
@@ -109,7 +111,7 @@ class Polygon(Footprint):
         cells = points.astype(np.complex64) * turns.astype(np.complex64)
         cells += shifts.astype(np.complex64)
         pairs = cells.view(np.float32)
-        indices = pairs.clip(0, _GRID_CELLS - 1, out=pairs).astype(np.int32)
+        indices = pairs.clip(0, _GRID_CELLS - 1, out=pairs).astype(np.intp)
         clearances: Array = self._table.take(indices[:, ::2] * _GRID_CELLS + indices[:, 1::2])
         return clearances
 

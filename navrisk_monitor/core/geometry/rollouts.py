@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ class Grid(NamedTuple):
     times: Array
     marks: Array  # where TIMES stand among them
     starts: Array  # the first step after each of TIMES but the last, with 0 before them
+    tiled: Array  # `times` again and again, for all the paths in one row
+    clear: Array  # FAR for each path and step
 
 
 class Rollouts(NamedTuple):
@@ -59,11 +62,13 @@ class Rollouts(NamedTuple):
         return least
 
 
-def arcs(linear: Array, angular: Array, times: Array) -> tuple[Array, Array]:
+def arcs(velocities: Sequence[tuple[complex, float]], times: Array) -> tuple[Array, Array]:
     """Positions and yaws as [velocity, time] along constant velocities."""
-    turns = angular + 1e-6  # keeps a straight line finite
-    yaws = turns[:, None] * times
-    return (np.exp(1j * yaws) - 1) * (linear * -1j / turns)[:, None], yaws
+    spins = [1j * (turn + 1e-6) for _, turn in velocities]  # which keeps a straight line finite
+    arms = [linear / spin for (linear, _), spin in zip(velocities, spins, strict=True)]
+    columns = np.array([spins, arms])[:, :, None]
+    turned = columns[0] * times.astype(complex)
+    return (np.exp(turned) - 1) * columns[1], turned.imag.copy()
 
 
 def roll_out(scene: Scene, heading: complex, change: Velocity, horizon: float) -> Rollouts:
@@ -83,11 +88,9 @@ def roll_out(scene: Scene, heading: complex, change: Velocity, horizon: float) -
     pace = max(footprint.pace(measured), footprint.pace(wanted), least)
     pace = max([pace, *(abs(track.velocity - linear) for track in scene.tracks)])
     grid = grid_for(pace / footprint.thickness, horizon)
-    positions, yaws = arcs(
-        np.array([measured.linear, wanted.linear, linear, trend, probe, probe, probe, linear]),
-        np.array([measured.angular, turn, turn, turning, 0.0, turn + _VEER, turn - _VEER, turn]),
-        grid.times,
-    )
+    likely = measured, (wanted.linear, turn), (linear, turn), (trend, turning)
+    probing = (probe, 0.0), (probe, turn + _VEER), (probe, turn - _VEER)
+    positions, yaws = arcs((*likely, *probing, (linear, turn)), grid.times)
     if scene.plan is not None and len(scene.plan) > 1:
         positions[PLAN], yaws[PLAN] = _along(scene.plan, grid.times, speed, linear.real < 0)
     points = scene.standing()
@@ -97,10 +100,10 @@ def roll_out(scene: Scene, heading: complex, change: Velocity, horizon: float) -
         points = _NOWHERE
     sweep = footprint.sweep(positions.ravel(), yaws.ravel(), points[:, None])
     standing = clearances = np.minimum(sweep.min(0), FAR).reshape(positions.shape)
-    velocities, moving = scene.velocities(), np.full(positions.shape, FAR)
+    velocities, moving = scene.velocities(), grid.clear
     if scene.tracks:
         movers = scene.points[-len(velocities) :]
-        places = movers[:, None] + velocities[:, None] * np.tile(grid.times, len(PATHS))
+        places = movers[:, None] + velocities[:, None] * grid.tiled
         passing = footprint.sweep(positions.ravel(), yaws.ravel(), places)
         moving = np.minimum(passing.min(0), FAR).reshape(positions.shape)
         points, sweep = np.concatenate([points, movers]), np.concatenate([sweep, passing])
@@ -132,7 +135,8 @@ def _grid(steps_a_second: int, horizon: int) -> Grid:
     counts = np.maximum(np.ceil(np.diff(ends) * rate - 0.2), 1).astype(int)
     marks = np.append(0, counts.cumsum())
     times = np.interp(np.arange(marks[-1] + 1), marks, ends)
-    return Grid(times, marks[: len(TIMES)], np.append(0, marks[: len(TIMES) - 1] + 1))
+    starts, tiled = np.append(0, marks[: len(TIMES) - 1] + 1), np.tile(times + 0j, len(PATHS))
+    return Grid(times, marks[: len(TIMES)], starts, tiled, np.full((len(PATHS), len(times)), FAR))
 
 
 def _along(plan: Array, times: Array, speed: float, backwards: bool) -> tuple[Array, Array]:

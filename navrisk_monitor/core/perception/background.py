@@ -5,7 +5,7 @@ import numpy as np
 from navrisk_monitor.core.samples import Array
 
 _CELL = 0.08  # m
-_SIDE = 256  # cells; the grid wraps around
+_SIDE = 256  # cells, a power of two; the grid wraps around
 _MEMORY = 5.0  # s
 _CORNERS = np.array([0, 1, _SIDE, _SIDE + 1])[:, None]
 _BETWEEN = (1 + 1j) * _CELL / 2
@@ -29,6 +29,6 @@ class Background:
 
 
 def _cells(points: Array) -> Array:
-    indices = np.floor(points.view(float) * (1 / _CELL)).astype(np.intp) % _SIDE
+    indices = np.floor(points.view(float) * (1 / _CELL)).astype(np.intp) & (_SIDE - 1)
     cells: Array = indices[::2] * _SIDE + indices[1::2]
     return cells

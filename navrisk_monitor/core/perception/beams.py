@@ -12,6 +12,7 @@ from navrisk_monitor.core.samples import Array, Scan
 
 MAX_BEAMS = 20_000
 NOTHING = 1000.0  # m; stands for "no return", and stays finite under subtraction
+_END = np.array([NOTHING], np.float32)
 _FARTHEST = 50.0  # m
 _LEVEL = 0.005  # rad
 _THINNEST = 0.052  # rad
@@ -52,7 +53,7 @@ class Beams:
         steps = max(round(_THINNEST / self.spacing), 2)
         self.thinnest = steps * self.spacing
         self.neighbours = np.outer(
-            [1, steps, steps + 1, 2 * steps, 2 * steps + 1], [-1, 1]
+            [-1, 1], [1, steps, steps + 1, 2 * steps, 2 * steps + 1]
         ).reshape(-1, 1)
         self.near = np.full(sectors.COUNT, max(scan.range_min, 0.0))
         self.far = min(scan.range_max, _FARTHEST)
@@ -92,8 +93,8 @@ class Beams:
 
     def returns(self, ranges: Array) -> Array:
         """The ranges, NOTHING for each that is no return, and one more NOTHING at the end."""
-        clean = np.full(len(ranges) + 1, NOTHING, np.float32)
-        np.copyto(clean[:-1], ranges, where=(ranges >= self.shortest) & (ranges < self.longest))
+        returned = (ranges >= self.shortest) & (ranges < self.longest)
+        clean: Array = np.concatenate([np.where(returned, ranges, _END), _END])
         return clean
 
     def nearest(self, table: Array) -> Array:

@@ -4,6 +4,8 @@ Only ground that was seen free counts. So a wall that is uncovered, or seen from
 not changed.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +18,10 @@ from navrisk_monitor.core.samples import Array
 FASTEST = 3.0  # m/s
 _SLACK = 0.06  # m between two sightings of a surface that stands still
 _SLACK_PER_METRE = 0.015
-_BESIDE = np.array([[-1], [0], [1]])
 
 
-class Sighting(NamedTuple):
+@dataclass
+class Sighting:
     """A sweep's nearest points, in the map and in the order of their sectors."""
 
     view: View
@@ -27,12 +29,15 @@ class Sighting(NamedTuple):
     ranges: Array
     homes: Array  # their sectors
 
+    @cached_property
+    def surely_free(self) -> Array:
+        """Each sector's free range. Its neighbours agree, which allows for an error in bearing."""
+        return sectors.spread(self.view.free, np.minimum) * (1 - _SLACK_PER_METRE) - _SLACK
+
     def sees_through(self, points: Array) -> tuple[Array, Array, Array]:
         """Whether each map point lies on ground that it saw free; and their ranges and sectors."""
         ranges, homes = self.view.locate(points)
-        # A neighbouring sector must agree, which allows for an error in bearing.
-        free = self.view.free.take(homes + _BESIDE, mode='wrap').min(0)
-        through = ranges < free * (1 - _SLACK_PER_METRE) - _SLACK
+        through = ranges < self.surely_free.take(homes, mode='wrap')
         return through & (ranges > self.view.near.take(homes, mode='wrap')), ranges, homes
 
 

@@ -20,6 +20,7 @@ _SHIFT = 0.2  # m
 _TURN = 0.3  # rad
 _CUT_OFF = 0.7  # of range_max
 _FARTHEST_CUT = 6.0  # m; some drivers claim a range_max of 100 m
+_UNANSWERED = np.zeros(1, bool)  # the beam past the last
 
 
 class MaskedSectors:
@@ -40,7 +41,7 @@ class MaskedSectors:
         self._looked = scan.time
         free = scan.ranges == np.inf
         answered = (scan.ranges <= min(scan.range_max, NOTHING)) | free
-        heard: Array = np.append(answered, False)[beams.by_sector].max(1)
+        heard: Array = np.concatenate([answered, _UNANSWERED]).take(beams.by_sector).any(1)
         self._heard[heard] = scan.time
         if (len(answered) - np.count_nonzero(answered)) * beams.spacing < sectors.WIDTH * 4:
             self._since, self.mask = None, 0

@@ -4,6 +4,7 @@ A base is taken to wait, and then to ease towards its command at no more than so
 of the three foretells the next change of speed, and the one that errs least wins.
 """
 
+import functools
 import math
 from collections import deque
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from navrisk_monitor.core.samples import Array, Command
 _DELAYS = np.concatenate([np.arange(0.0, 0.4, 0.05), np.arange(0.4, 2.01, 0.1)])  # s
 _LAGS = np.array([0.01, 0.08, 0.16, 0.3])  # s, the time constant of the easing
 _LATENCIES = (_DELAYS[:, None] + _LAGS).ravel()
-_SUBSTEPS = (np.arange(4) + 0.5) / 4
+_SUBSTEPS = (np.arange(4)[:, None] + 0.5) / 4
 _RATES = np.geomspace(0.08, 5.0, 30)  # m/s^2
 _STEP = 0.19  # s between two speeds that are compared
 _STEADY = 0.012  # m/s
@@ -67,7 +68,9 @@ class Response:
         self._commands: deque[tuple[float, complex]] = deque()
         self._trusted_from = math.inf
         self._last = -math.inf, 0j
-        self._errors = np.zeros((2, len(_LATENCIES), len(_RATES)))  # in speeding up, and braking
+        self._errors = np.zeros(
+            (2, len(_RATES), len(_LATENCIES)), np.float32
+        )  # speeding up; braking
         self._changes = 0.0
 
     def take(self, command: Command, moving: bool) -> None:
@@ -98,25 +101,28 @@ class Response:
         if steady and abs(linear - before) < _STEADY:
             return
         times, commands = map(np.array, zip(*self._commands, strict=True))
-        moments = then + (now - then) * _SUBSTEPS[:, None] - _DELAYS
+        moments = then + (now - then) * _SUBSTEPS - _DELAYS
         wanted = commands.take(times.searchsorted(moments, 'right') - 1, mode='clip')
         longest = max(before, linear, latest, key=abs)
         along = longest.conjugate() / (abs(longest) + 1e-9)
         gaps, change = ((wanted - before) * along).real, ((linear - before) * along).real
-        errors = np.minimum((_foretold(gaps, now - then) - change) ** 2, _OUTLIER**2)
-        braking = (gaps.sum(0) * (before * along).real < 0).repeat(len(_LAGS))
+        gaps = gaps.astype(np.float32).repeat(len(_LAGS), 1)
+        errors = np.minimum(np.square(_foretold(gaps, now - then) - change), _OUTLIER**2)
+        in_braking = np.where(gaps.sum(0) * (before * along).real < 0, errors, np.float32(0))
         self._errors *= _FORGETTING
-        self._errors[braking.astype(int), np.arange(len(braking))] += errors
+        self._errors[0] += errors - in_braking
+        self._errors[1] += in_braking
         self._changes = _FORGETTING * self._changes + min(change**2, _OUTLIER**2)
         self.measured = self._fit()
 
     def _fit(self) -> Measured:
-        totals = self._errors.min(2).sum(0)
+        least = self._errors.min(1)
+        totals = least[0] + least[1]
         best = int(totals.argmin())
         if self._changes < _EVIDENCE or totals[best] > _EXPLAINED * self._changes:
             return Measured()
-        braking = self._errors[1, best]
-        hardest = int(_as_good((self._errors[0].min(1)[:, None] + self._errors[1]).min(0))[-1])
+        braking = self._errors[1, :, best]
+        hardest = int(_as_good((least[0] + self._errors[1]).min(1))[-1])
         limited = hardest < len(_RATES) - 1
         return Measured(
             round(float(_LATENCIES[best]), 2),
@@ -127,15 +133,22 @@ class Response:
 
 
 def _foretold(gaps: Array, duration: float) -> Array:
-    """Changes of speed as [latency, rate], from those asked for as [substep, delay]."""
-    step = duration / len(gaps)
-    shares, limits = 1 - np.exp(-step / _LAGS)[:, None], _RATES * step
-    changes = np.zeros((len(_DELAYS), len(_LAGS), len(_RATES)))
+    """Changes of speed as [rate, latency], from those asked for as [substep, latency]."""
+    shares, least, most = _easing(round(duration / len(gaps), 4))
+    changes = np.zeros(shares.shape, np.float32)
     for gap in gaps:
-        changes += ((gap[:, None, None] - changes) * shares).clip(-limits, limits)
-    return changes.reshape(len(_LATENCIES), -1)
+        changes += np.minimum(np.maximum((gap - changes) * shares, least), most)
+    return changes
+
+
+@functools.lru_cache(32)
+def _easing(step: float) -> tuple[Array, Array, Array]:
+    """The share of a gap that one step closes, and its limits, each as [rate, latency]."""
+    shares = np.tile(1 - np.exp(-step / _LAGS), (len(_RATES), len(_DELAYS))).astype(np.float32)
+    limits = (_RATES * step).astype(np.float32).repeat(len(_LATENCIES)).reshape(shares.shape)
+    return shares, -limits, limits
 
 
 def _as_good(errors: Array) -> Array:
     """The fits that cannot be told from the best."""
-    return np.flatnonzero(errors <= _CLEARLY * errors.min() + _NOISE)
+    return (errors <= _CLEARLY * float(errors.min()) + _NOISE).nonzero()[0]

@@ -1,6 +1,7 @@
 """Finds how a sweep must move to lie on the flat surfaces of an earlier one."""
 
 import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _LEVER = 1.0  # m at which a turn weighs as much as a shift
 _FARTHEST_MATCH = 0.4  # m
 _ON_SURFACE = 0.04  # m
 _ROUNDS = 3
+_SINGULAR = 1e-6  # a determinant that is mere rounding
 
 
 class Surfaces(NamedTuple):
@@ -53,8 +55,7 @@ class Surfaces(NamedTuple):
             gaps, normals, weights = self._match(points)
             arms = (points - centre) * normals
             slopes = np.array([normals.real, -normals.imag, arms.imag * (-1 / _LEVER)])
-            pull = slopes @ (weights * gaps)
-            if total is None and pull @ pull < (least * _LEAST_SURFACE) ** 2:
+            if total is None and _is_aligned(slopes, gaps, weights, least):
                 return None
             step = _solve(slopes, gaps, weights)
             if total is None and step @ step < least**2:
@@ -81,12 +82,26 @@ class Surfaces(NamedTuple):
         return gaps, normals, self.lengths.take(homes, mode='wrap') * (abs(gaps) < _FARTHEST_MATCH)
 
 
+def _is_aligned(slopes: Array, gaps: Array, weights: Array, least: float) -> bool:
+    """A quick test that most sweeps pass: the plain least-squares move is under `least` m."""
+    weighted = slopes * weights
+    x, y, z = (weighted @ gaps).tolist()
+    if math.hypot(x, y, z) < least * _LEAST_SURFACE:
+        return True
+    # By Cramer's rule, as a call into LAPACK takes far longer.
+    (a, b, c), (_, d, e), (_, _, f) = (weighted @ slopes.T).tolist()
+    p, q, r = d * f - e * e, c * e - b * f, b * e - c * d
+    s, t, u = a * f - c * c, b * c - a * e, a * d - b * b
+    move = math.hypot(p * x + q * y + r * z, q * x + s * y + t * z, r * x + t * y + u * z)
+    return bool(move < least * (a * p + b * q + c * r - _SINGULAR))
+
+
 def _solve(slopes: Array, gaps: Array, weights: Array) -> Array:
     weighted = slopes * weights
     surfaces, directions = np.linalg.eigh(weighted @ slopes.T)
     pulls = (weighted @ gaps) @ directions
     # The m of surface that share in fixing each direction, however long their lever is.
-    sharing = surfaces**2 / ((directions.T @ slopes) ** 4 @ weights + 1e-12)
+    sharing = surfaces**2 / (np.square(np.square(directions.T @ slopes)) @ weights + 1e-12)
     fixed = (surfaces > _LEAST_HOLD) & (sharing > _LEAST_SURFACE)
     step: Array = directions @ (pulls / np.where(fixed, -surfaces, np.inf))
     return step

@@ -167,20 +167,23 @@ class Sweeper(Sensor, Generic[Sweep]):
         """Give what moves to the tracker, and the rest to the map. Returns the first."""
         beams, ranges, points = returns.beams, sighting.ranges, sighting.points
         gaps = np.abs(returns.ranges.take(chosen + beams.neighbours, mode='wrap') - ranges)
-        lone = np.minimum(gaps[0], gaps[1]) > SAME_SURFACE + 2 * beams.spacing * ranges
+        beside, near, near_too, far, far_too = np.minimum(gaps[:5], gaps[5:])
+        lone = beside > SAME_SURFACE + 2 * beams.spacing * ranges
         self.lone_share += 0.3 * (np.count_nonzero(lone) / (len(points) + 10) - self.lone_share)
         slack = SAME_SURFACE + 2 * beams.thinnest * ranges
-        wider = ~lone & ((gaps[2:6].min(0) < slack) | (ranges > _LEG / (2 * beams.spacing)))
-        widths = wider * (1 + (gaps[6:].min(0) < 2 * slack))
-        believed, missed = self._outliers.sift(points, ranges, widths, beams.spacing)
+        wider = (np.minimum(near, near_too) < slack) | (ranges > _LEG / (2 * beams.spacing))
+        thin = lone | ~wider
+        wide = (np.minimum(far, far_too) < slack + slack) & ~thin
+        believed, missed = self._outliers.sift(points, ranges, thin, wide, beams.spacing)
         moving: list[int] = []
         # While nothing stirs, the sweeps that are kept are enough to notice what begins to.
         if (due or context.tracker.is_busy()) and (changes := self._history.changes(sighting)):
-            doubtful = ~(wider | believed)
+            doubtful = thin & ~believed
             moving, followed = context.tracker.update(
                 sighting, changes, doubtful, context.odometer.velocity()
             )
-            believed[followed] = True
+            if followed:
+                believed[followed] = True
             if moving:
                 believed[moving] = False
                 self._outliers.release(moving)

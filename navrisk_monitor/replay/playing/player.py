@@ -32,7 +32,7 @@ class Player(Generic[Result]):
         bag: Bag,
         inputs: Inputs,
         parameters: Parameters,
-        take: Callable[[Sample], Result],
+        take: Callable[[Sample], Result | None],
     ) -> None:
         self.adapter = MessageAdapter(parameters, take)
         self.adapter.localises = True

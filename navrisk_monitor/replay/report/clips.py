@@ -4,6 +4,7 @@ Which of them the page shows is known only at the bag's end, so they wait in a t
 """
 
 import bisect
+import functools
 import json
 import math
 from array import array
@@ -15,6 +16,7 @@ import numpy as np
 
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.outlook import Outlook
+from navrisk_monitor.core.geometry.footprint import Footprint
 from navrisk_monitor.core.geometry.rollouts import COMMANDED, MEASURED, PLAN, TWO_SECONDS
 from navrisk_monitor.core.samples import Array, Velocity
 from navrisk_monitor.core.verdict import Level, Reason
@@ -102,14 +104,9 @@ def _frame(assessment: Assessment, facts: Facts) -> Frame:
 def _drawn(outlook: Outlook, alarmed: bool) -> dict[str, str]:
     """Path data in cm, with the robot at (0, 0) and facing up."""
     scene, rolled, threat = outlook.scene, outlook.rollouts, outlook.threat.point
-    sight, marks = scene.footprint.radius + _SIGHT, rolled.grid.marks[:TWO_SECONDS]
-
-    def placed(points: Array) -> Array:
-        return -100j * np.conj(points[np.abs(points) < sight])
-
-    outline = np.append(scene.footprint.outline, scene.footprint.outline[0])
+    placed, marks = functools.partial(_placed, scene.footprint), rolled.grid.marks[:TWO_SECONDS]
     drawn = {
-        'robot': svg.line(placed(outline)) + svg.line(placed(np.array([0, outline.real.max()]))),
+        'robot': _robot(scene.footprint),
         'points': svg.dots(placed(scene.points)),
         'measured': svg.line(placed(rolled.positions[MEASURED, marks])),
     }
@@ -123,6 +120,18 @@ def _drawn(outlook: Outlook, alarmed: bool) -> dict[str, str]:
     if alarmed and threat is not None:
         drawn['threat'] = svg.dots(placed(np.array([threat])))
     return drawn
+
+
+def _placed(footprint: Footprint, points: Array) -> Array:
+    return -100j * np.conj(points[np.abs(points) < footprint.radius + _SIGHT])
+
+
+@functools.lru_cache(1)
+def _robot(footprint: Footprint) -> str:
+    """Its outline, and a line to its front."""
+    outline = np.append(footprint.outline, footprint.outline[0])
+    parts = outline, np.array([0, outline.real.max()])
+    return ''.join(svg.line(_placed(footprint, part)) for part in parts)
 
 
 def _signed(velocity: Velocity | None) -> float | None:

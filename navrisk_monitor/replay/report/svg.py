@@ -1,5 +1,6 @@
 """Points as SVG path data, in whole units and relative steps, which keep the page small."""
 
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ def round_length(most: float) -> float:
     return float(max(step * power for step in (1, 2, 5) if step * power <= most * 1.001))
 
 
-def _steps(points: Array) -> list[list[int]]:
-    pairs = np.stack([points.real, points.imag], 1).round().astype(int)
-    steps: list[list[int]] = np.diff(pairs, axis=0, prepend=0).tolist()
-    return steps
+def _steps(points: Array) -> list[tuple[int, int]]:
+    values = np.rint(points.astype(complex).view(float)).astype(int).tolist()
+    steps = list(map(operator.sub, values, [0, 0, *values]))
+    return list(zip(steps[::2], steps[1::2], strict=True))

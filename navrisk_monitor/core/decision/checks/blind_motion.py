@@ -27,11 +27,11 @@ def unseen(outlook: Outlook) -> Array:
     scene = outlook.scene
     if not (scene.ground.views and scene.is_moving()):
         return NO_POINTS
-    footprint, (linear, angular) = scene.footprint, scene.velocity
+    footprint = scene.footprint
     pace = footprint.pace(scene.velocity)
     look_ahead = max(_LOOK_AHEAD, scene.brakes.time(pace), _LEAST_WAY / pace)
     times = _SHARES * min(look_ahead, outlook.time_to_contact)
-    positions, yaws = arcs(np.array([linear]), np.array([angular]), times)
+    positions, yaws = arcs([scene.velocity], times)
     swept = (footprint.rim[:, None] * np.exp(1j * yaws) + positions).ravel()
     points: Array = swept[scene.ground.unseen(footprint, swept)]
     return points

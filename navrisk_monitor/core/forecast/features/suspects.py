@@ -6,7 +6,7 @@ from navrisk_monitor.core.forecast.outlook import Outlook, squash
 from navrisk_monitor.core.geometry.footprint import FAR
 from navrisk_monitor.core.scene import Scene, Suspect
 
-_TIMES = np.linspace(0.0, 1.5, 7)  # s
+_TIMES = np.linspace(0.0, 1.5, 7).tolist()  # s
 _NONE = Suspect(0j, 0j, 0.0, 0.0, 0.0, False)
 _CLEAR = squash(FAR)
 
@@ -33,8 +33,9 @@ def _nearest(scene: Scene, suspects: list[Suspect]) -> tuple[Suspect, float, flo
     if not suspects:
         return _NONE, _CLEAR, _CLEAR
     own = scene.velocity.linear
-    ways = np.array([x.position + (x.velocity - own) * _TIMES for x in suspects])
-    gaps = scene.footprint.clearance(ways.ravel()).reshape(ways.shape)
-    gaps = np.minimum(gaps - [[x.size / 2] for x in suspects], FAR)
-    index = int(gaps.min(1).argmin())
-    return suspects[index], squash(float(gaps[index, 0])), squash(float(gaps[index].min()))
+    ways = np.array([x.position + (x.velocity - own) * time for x in suspects for time in _TIMES])
+    rows = scene.footprint.clearance(ways).reshape(len(suspects), -1).tolist()
+    least = [min(min(row) - x.size / 2, FAR) for x, row in zip(suspects, rows, strict=True)]
+    index = least.index(min(least))
+    now = min(rows[index][0] - suspects[index].size / 2, FAR)
+    return suspects[index], squash(now), squash(least[index])

@@ -18,8 +18,10 @@ def describe(outlook: Outlook) -> dict[str, float]:
         bearing = threat.point / outlook.heading / (abs(threat.point) + 1e-6)
         gap = threat.distance / (abs(threat.distance) + 0.5)
         apart = np.abs(outlook.rollouts.points - threat.point)
-        support, extent = 1 / int(np.count_nonzero(apart < _SUPPORT)), apart[apart < _WALL].max()
-        unseen = threat.point in scene.points[scene.remembered.start : scene.remembered.stop]
+        near = apart[apart < _WALL].tolist()
+        support, extent = 1 / len([x for x in near if x < _SUPPORT]), max(near)
+        if kept := scene.remembered:
+            unseen = threat.point in scene.points[kept.start : kept.stop].tolist()
     return {
         'threat_ahead': bearing.real,
         'threat_aside': threat.side * bearing.imag,
@@ -29,6 +31,6 @@ def describe(outlook: Outlook) -> dict[str, float]:
         'threat_support': support,
         'threat_speed': abs(threat.velocity),
         'threat_unseen': unseen,
-        'threat_extent': float(extent),
+        'threat_extent': extent,
         'threat_for': min(outlook.on_course, _LONGEST),
     }
