@@ -50,7 +50,7 @@ class Review:
     def write(self, out: Path, grid: GridMap | None) -> None:
         """report.html and events.csv."""
         with replacing(out / page.REPORT) as report, replacing(out / EVENTS) as table:
-            report.write_text(self._page(grid), encoding='utf-8', errors='backslashreplace')
+            page.write_page(report, self._page(grid))
             with table.open('w', encoding='utf-8', errors='backslashreplace', newline='') as file:
                 writer = csv.writer(file, lineterminator='\n')
                 writer.writerow(Occurrence._fields)
@@ -71,7 +71,7 @@ class Review:
         if grid and not self._by_odometry and (beyond := site.outside(self._placed, grid)):
             yield f'{wording.counted(beyond, "event")} off the map. Check that it is the right one.'
 
-    def _page(self, grid: GridMap | None) -> str:
+    def _page(self, grid: GridMap | None) -> Iterator[str]:
         figures = [x.figures for x in self._results]
         trails = [x.trail for x in figures if x and x.trail and x.trail.in_map != self._by_odometry]
         entries = [entry for _, entry in page.shown_entries(figures)]

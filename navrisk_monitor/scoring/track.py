@@ -54,10 +54,9 @@ def steps(seconds: float) -> int:
 
 def around(flags: Array, before: float, after: float) -> Array:
     """The steps from `before` seconds before a flagged step to `after` seconds after it."""
-    counts = np.concatenate([[0], np.cumsum(flags)])
-    indices = np.arange(len(flags))
-    ends = np.minimum(indices + steps(before) + 1, len(flags))
-    near: Array = counts[ends] > counts[np.maximum(indices - steps(after), 0)]
+    padded = np.pad(flags, (steps(after) + 1, steps(before)))
+    counts = np.cumsum(padded, dtype=np.int32)
+    near: Array = counts[len(counts) - len(flags) :] > counts[: len(flags)]
     return near
 
 
@@ -82,7 +81,7 @@ def flags_at(times: Sequence[float] | Array, length: int) -> Array:
     return flags
 
 
-def on_grid(times: Array, values: Array, length: int, initial: float = np.nan) -> Array:
+def on_grid(times: Array, values: Array, length: int, initial: Array | float = np.nan) -> Array:
     """For each step, the latest of `values` (one row for each of the rising `times`)."""
     latest = np.searchsorted(times, np.arange(length) * STEP + 2e-3, side='right')
     first = np.full((1, *values.shape[1:]), initial, values.dtype)

@@ -3,12 +3,15 @@
 import json
 import tracemalloc
 
+import numpy as np
 import pytest
 from bags import RADIUS, crash, extra, records, replayed, tour, write
 from rosbags.highlevel import AnyReader
 
 from navrisk_monitor.core.samples import Odom, Scan
+from navrisk_monitor.replay.events import recording
 from navrisk_monitor.replay.playing.job import Job, replay
+from navrisk_monitor.replay.playing.run import recording_of
 from navrisk_monitor.replay.report import output
 
 
@@ -122,6 +125,25 @@ def test_the_alerts_can_be_written_as_a_bag(tmp_path, bag):
     assert drawn['threats'].header.frame_id == 'base_link'
     assert drawn['threats'].points[0].x == pytest.approx(0.25, abs=0.15)
     assert [x.status[0].message for x in read] == [row['message'] for row in rows]
+
+
+def test_written_alerts_follow_a_reset_of_the_recorders_clock(tmp_path):
+    rows = records(crash().samples())
+    bag = write(tmp_path / 'bag', rows + rows, sort=False)
+    entry, _ = replayed(bag, *RADIUS, '--alerts-bag', out=tmp_path / 'out')
+    with AnyReader([tmp_path / 'out' / entry['alerts_bag']]) as alerts, AnyReader([bag]) as given:
+        assert alerts.start_time == pytest.approx(given.start_time, abs=0.2e9)
+        assert alerts.end_time == pytest.approx(given.end_time, abs=0.2e9)
+
+
+def test_a_long_bag_is_scored_as_if_in_one_piece(tmp_path, monkeypatch):
+    rows = [x for x in records(tour().samples()) if not (x[0] == 'scan' and 5 < x[1] < 7)]
+    bag = write(tmp_path / 'bag', rows)
+    whole = recording_of(bag, {'robot_radius': 0.4})
+    monkeypatch.setattr(recording, '_BLOCK', 17)
+    pieces = recording_of(bag, {'robot_radius': 0.4})
+    assert whole.rule_alarms.any()
+    np.testing.assert_equal(pieces[:9], whole[:9])
 
 
 def test_an_interrupted_replay_leaves_the_earlier_output(tmp_path, bag, navrisk, monkeypatch):

@@ -1,7 +1,7 @@
 """What the monitor and the rules said, and what then happened, on scoring's grid."""
 
+import bisect
 import math
-from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.decision.levels import Thresholds
 from navrisk_monitor.core.forecast.model import HORIZON
+from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array, is_driving
 from navrisk_monitor.core.verdict import Level, Reason
 from navrisk_monitor.replay.events.deviation import Deviation
@@ -34,6 +35,15 @@ START_UP = 1.0  # s; every run is STALE until its first messages have come
 _NUMBERS = {reason: number for number, reason in enumerate(REASONS)}
 _JUST_MOVED = 0.7  # s; a contact stops the robot, and a bumper may be read only at 5 Hz
 _STEADYING = 2  # steps on each side, over which the median clearance is taken
+_BLOCK = 2000  # verdicts that are laid on the grid together
+_ROW = np.dtype(
+    [
+        *(('risk', 'f4'), ('clearance', 'f4'), ('speed', 'f4'), ('ceilings', 'f4', 2)),
+        *(('level', 'i1'), ('reason', 'i1'), ('under_way', '?'), ('deviating', '?')),
+        ('rules', '?', len(RULES)),
+    ]
+)
+_AT_FIRST = np.array((*[math.nan] * 3, 0, Level.STALE, _NUMBERS[Reason.STARTING], 0, 0, 0), _ROW)
 
 
 class Recording(NamedTuple):
@@ -90,14 +100,14 @@ class Facts(NamedTuple):
 
 
 class Recorder:
-    """Keeps some 40 bytes of each verdict, and the robot's places."""
+    """Keeps 30 bytes of each step, and the robot's places."""
 
-    def __init__(self, thresholds: Thresholds) -> None:
+    def __init__(self, thresholds: Thresholds, hold_time: float) -> None:
         self.noise = NoiseBias()
-        self._thresholds = thresholds
-        self._times = array('d')
-        self._numbers = array('f')  # risk, clearance, speed and the two ceilings
-        self._flags = array('b')  # level, reason, under way, deviating, and each rule's alarm
+        self._thresholds, self._hold_time = thresholds, hold_time
+        self._times: list[float] = []
+        self._rows: list[tuple[object, ...]] = []  # of the latest verdicts, as _ROW
+        self._steps = bytearray()
         self._deviation, self._places = Deviation(), Places()
 
     def add(self, assessment: Assessment) -> Facts:
@@ -117,30 +127,23 @@ class Recorder:
             )
             self._places.add(verdict.time, place)
         ceilings = scores.highest_thresholds(self._thresholds)
-        self._times.append(verdict.time)
-        self._numbers.extend((verdict.risk, facts.clearance, speed, *ceilings))
         state = verdict.level, _NUMBERS[verdict.reason], under_way, facts.deviating
-        self._flags.extend((*state, *map(bool, rules)))
+        self._times.append(verdict.time)
+        self._rows.append((verdict.risk, facts.clearance, speed, ceilings, *state, rules))
+        if len(self._rows) % _BLOCK == 0:
+            self._lay_on_grid(steps(verdict.time) - 1)
         return facts
 
     def finish(
-        self,
-        seconds: float,
-        hold_time: float,
-        presses: list[float],
-        contacts: Sequence[float] | None,
+        self, seconds: float, presses: list[float], contacts: Sequence[float] | None
     ) -> Recording:
         """Presses count as contacts where the robot moved, unless `contacts` are given."""
-        length, times = steps(seconds) + 1, np.frombuffer(self._times)
-        numbers = np.frombuffer(self._numbers, np.float32).reshape(-1, 5)
-        flags = np.frombuffer(self._flags, np.int8).reshape(-1, 4 + len(RULES))
-        risk, clearance, speed = on_grid(times, numbers[:, :3], length).T
-        ceilings = on_grid(times, held(times, np.nan_to_num(numbers[:, 3:]), hold_time), length, 0)
-        level = on_grid(times, flags[:, 0], length, Level.STALE)
-        reason = on_grid(times, flags[:, 1], length, _NUMBERS[Reason.STARTING])
-        under_way, deviating = on_grid(times, flags[:, 2:4] > 0, length, False).T
-        rules = on_grid(times, held(times, flags[:, 4:] > 0, hold_time), length, False)
-        judged, clearance = level != Level.STALE, _steadied(clearance)
+        self._lay_on_grid(length := steps(seconds) + 1)
+        grid = np.frombuffer(self._steps, _ROW)[:length]
+        level, reason, under_way = grid['level'], grid['reason'], grid['under_way']
+        judged, clearance = level != Level.STALE, _steadied(grid['clearance'])
+        grid['ceilings'] *= judged[:, None]
+        grid['rules'] &= judged[:, None]
         collision = flags_at(presses if contacts is None else contacts, length)
         if contacts is None:
             collision &= around(under_way, 0.0, _JUST_MOVED) | ~judged
@@ -148,25 +151,38 @@ class Recorder:
         blind[: steps(START_UP)] = False
         near = driving & (clearance < NEAR_MISS_CLEARANCE) & (reason != _NUMBERS[Reason.ZONE])
         return Recording(
-            Track(driving, collision, near, deviating),
+            Track(driving, collision, near, grid['deviating']),
             level,
             reason,
-            risk,
+            grid['risk'],
             clearance,
-            speed,
+            grid['speed'],
             blind,
-            ceilings * judged[:, None],
-            rules & judged[:, None],
+            grid['ceilings'],
+            grid['rules'],
             self._places,
             presses,
         )
 
+    def _lay_on_grid(self, end: int) -> None:
+        """Add the steps up to `end`, and drop the verdicts that no later step needs."""
+        first = len(self._steps) // _ROW.itemsize
+        times, rows = np.array(self._times), np.array(self._rows, _ROW)
+        rows['ceilings'] = held(times, np.nan_to_num(rows['ceilings']), self._hold_time)
+        rows['rules'] = held(times, rows['rules'], self._hold_time)
+        self._steps += on_grid(times - first * STEP, rows, end - first, _AT_FIRST).tobytes()
+        in_force = max(bisect.bisect(self._times, (end - 1) * STEP) - 1, 0)
+        if in_force:
+            spent = bisect.bisect_left(self._times, self._times[in_force] - self._hold_time - STEP)
+            del self._times[:spent], self._rows[:spent]
+
 
 def _steadied(clearance: Array) -> Array:
     """A running median, as a stray return is no near miss."""
-    known = np.flatnonzero(~np.isnan(clearance))
-    if len(known):
+    known = ~np.isnan(clearance)
+    if known.any():
         padded = np.pad(clearance[known], _STEADYING, 'edge')
         windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * _STEADYING + 1)
-        clearance[known] = np.partition(windows, _STEADYING, axis=1)[:, _STEADYING]
+        blocks = np.array_split(windows, 1 + len(windows) // _BLOCK)
+        clearance[known] = np.concatenate([np.median(block, axis=1) for block in blocks])
     return clearance

@@ -82,7 +82,7 @@ class Run:
             self.contacts_from = CONTACTS_FILE
         self.contacts = None if contacts is None else since_start(contacts, setup.bag.start)
         self._bumper_is_named = bool(bumper_topic)
-        self._recorder = Recorder(self.monitor.thresholds)
+        self._recorder = Recorder(self.monitor.thresholds, setup.parameters.hold_time)
 
     def __iter__(self) -> Iterator[tuple[Assessment, Facts]]:
         bumpers = {bumper.topic: bumper.listen for bumper in self._bumpers}
@@ -108,8 +108,7 @@ class Run:
             )
         if self.contacts is None:
             self.contacts_from = ', '.join(x.topic.name for x in self._bumpers if x.understood)
-        hold_time = self.monitor.parameters.hold_time
-        return self._recorder.finish(seconds, hold_time, self.presses, self.contacts)
+        return self._recorder.finish(seconds, self.presses, self.contacts)
 
     def _take(self, sample: Sample) -> Observation | None:
         if self._listen or isinstance(sample, Scan):

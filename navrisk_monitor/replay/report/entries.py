@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
 
 from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.window import STEP
@@ -29,7 +30,7 @@ class Entry(NamedTuple):
     outcome: str
     why: str = ''
     shown: float = 0.0  # the time at which its clip opens
-    frames: Sequence[Frame] = ()
+    clip: str = ''  # JSON for the page's script, which takes less memory than its frames
 
     def gravity(self) -> tuple[int, float]:
         """Sorts the gravest first."""
@@ -75,12 +76,24 @@ def explained(entry: Entry, recording: Recording, clips: Clips, warn_threshold: 
     elif entry.outcome == 'warned':
         lead = entry.what.lead_time
         said = _at(frames, entry.shown).get('says', '')
-        why = f'The alarm was on from {lead:g} s before. ' * (lead >= HEADLINE_LEAD) + said
+        why = f'The alarm was on from {lead:g} s before. ' * (lead >= HEADLINE_LEAD)
+        why += f'A second before, it said: {said}' if said else ''
     else:
         time = entry.shown
         said = [x for x in frames if 'says' in x]
         why = min(said, key=lambda x: abs(x['time'] - time))['says'] if said else ''
-    return entry._replace(why=why, frames=frames)
+    return entry._replace(why=why, clip=_clip(frames, entry.shown))
+
+
+def _clip(frames: Sequence[Frame], shown: float) -> str:
+    """A frame leaves out the outline that the one before it has."""
+    lean, outline = [], None
+    for frame in frames:
+        drawn = dict(frame.get('drawn', {}))
+        if drawn and outline == (outline := drawn['robot']):
+            del drawn['robot']
+        lean.append(frame | {'drawn': drawn})
+    return htmlsafe_json_dumps({'shown': round(shown, 2), 'frames': lean}, separators=(',', ':'))
 
 
 def _at(frames: Sequence[Frame], time: float) -> Frame:

@@ -10,7 +10,7 @@ from navrisk_monitor.bags.writer import move_into_place
 from navrisk_monitor.replay.events import scores, settings
 from navrisk_monitor.replay.playing.job import Result
 from navrisk_monitor.replay.report import conclusions
-from navrisk_monitor.replay.report.page import REPORT, render
+from navrisk_monitor.replay.report.page import REPORT, render, write_page
 
 SUMMARY = 'summary.json'
 _LONGEST_NAME = 50  # characters; of up to 4 bytes each, in a file name of 255
@@ -56,8 +56,7 @@ def publish(summary: dict[str, Any], results: Sequence[Result], scratch: Path, o
         'conclusion': list(conclusions.of_replay(summary)),
         'cautions': list(conclusions.cautions(summary)),
     }
-    page = render('replay.html', values, [result.figures for result in results])
-    (scratch / REPORT).write_text(page, encoding='utf-8', errors='backslashreplace')
+    write_page(scratch / REPORT, render('replay.html', values, [x.figures for x in results]))
     (scratch / SUMMARY).write_text(json.dumps(summary, indent=2, allow_nan=False) + '\n')
     names = [bag.get(key) for bag in summary['bags'] for key in ('timeline', 'alerts_bag')]
     for name in (*filter(None, names), REPORT, SUMMARY):

@@ -1,7 +1,8 @@
 """Gathers each bag's pictures, and fills in a page's template. Every text is escaped there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import resources
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import jinja2
@@ -67,8 +68,10 @@ def shown_entries(figures: Sequence[Figures | None]) -> list[tuple[int, Entry]]:
     return sorted(every, key=lambda x: x[1].gravity())[:MOST_ENTRIES]
 
 
-def render(template: str, values: Mapping[str, Any], figures: Sequence[Figures | None]) -> str:
-    """`values` has the `bags` of summary.json, in the order of their figures."""
+def render(
+    template: str, values: Mapping[str, Any], figures: Sequence[Figures | None]
+) -> Iterator[str]:
+    """In pieces. `values` has the `bags` of summary.json, in the order of their figures."""
     files = resources.files(__package__) / 'templates'
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (files / name).read_text(encoding='utf-8')),
@@ -78,9 +81,9 @@ def render(template: str, values: Mapping[str, Any], figures: Sequence[Figures |
         lstrip_blocks=True,
     )
     environment.policies['json.dumps_kwargs'] = {'separators': (',', ':')}
-    environment.filters.update({x.__name__: x for x in _FILTERS}, clip=_clip)
+    environment.filters.update({x.__name__: x for x in _FILTERS})
     environment.globals.update(DETECTORS=wording.DETECTOR_NAMES, KINDS=wording.KINDS)
-    return environment.get_template(template).render(
+    return environment.get_template(template).generate(
         values,
         drawn=[x and {'chart': x.chart, 'map': x.trail and x.trail.drawn()} for x in figures],
         entries=shown_entries(figures),
@@ -88,12 +91,7 @@ def render(template: str, values: Mapping[str, Any], figures: Sequence[Figures |
     )
 
 
-def _clip(entry: Entry) -> dict[str, Any]:
-    """For the page's script. A frame leaves out the outline that the one before it has."""
-    frames, outline = [], None
-    for frame in entry.frames:
-        drawn = dict(frame.get('drawn', {}))
-        if drawn and outline == (outline := drawn['robot']):
-            del drawn['robot']
-        frames.append(frame | {'drawn': drawn})
-    return {'shown': round(entry.shown, 2), 'frames': frames}
+def write_page(path: Path, pieces: Iterable[str]) -> None:
+    """A file name that is no UTF-8 shows as escapes."""
+    with path.open('w', encoding='utf-8', errors='backslashreplace') as file:
+        file.writelines(pieces)
