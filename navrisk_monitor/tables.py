@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 
 
+def and_interval(estimate: Sequence[float | None], form: str) -> tuple[str, str]:
+    """A value and its interval, as two cells."""
+    value, low, high = ('n/a' if x is None else format(x, form) for x in estimate)
+    return value, f'{low} to {high}'
+
+
 def with_interval(estimate: Sequence[float | None], form: str) -> str:
     """A value, with its interval in brackets."""
-    value, low, high = ('n/a' if x is None else format(x, form) for x in estimate)
-    return f'{value} ({low} to {high})'
+    return '{} ({})'.format(*and_interval(estimate, form))
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -69,12 +69,13 @@ def _of_the_budget(drives: list[Stretch], choice: Choice, per_hour: float) -> st
     by_reason = runs_of(drives, (_by_reason(x, choice.setting.lenient, WARN_RISK) for x in drives))
     counts = {x.name.lower(): by_reason.false_alarms(i, 1.0) for i, x in enumerate(REASONS)}
     errors = choice.trials[1]
-    counts['ERRORs of any cause'] = errors.drives.false_alarms(errors.column, errors.threshold)
-    causes = ', '.join(f'{name} {x}' for name, x in counts.items() if x) or 'none'
+    stops = errors.drives.false_alarms(errors.column, errors.threshold)
+    causes = ', '.join(f'{x} for {name}' for name, x in counts.items() if x) or 'none'
     return (
         f'The budget of {per_hour:g} an hour is NOT met, as ERROR and the checks heed no WARN '
-        f'threshold. They raised these of the {count} false alarms: {causes}. See why with '
-        "navrisk replay, and check the robot's size, max_deceleration and reaction_time."
+        f'threshold. Of the {count} false alarms, {stops} reached ERROR, and the checks raised '
+        f"{causes}. See why with navrisk replay, and check the robot's size, max_deceleration and "
+        'reaction_time.'
     )
 
 

@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise NavriskError('The bags hold no driving to learn from. Record the robot under way.')
     metadata = train(recipe, out, workers, recorded)
     write_text(page, card.text(out.name, metadata, _command(arguments)))
-    print(f'On simulated test episodes:\n\n{card.table(metadata)}\n')
+    print(f'{card.table(metadata)}\n')
     if held_out:
         risks = functools.partial(recordings.risks_of, ['', str(out.absolute())])
         print(recordings.comparison(Runs.of(workers.map(risks, held_out, 'held-out bags'))), '\n')

@@ -63,8 +63,8 @@ def cautions(bags: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     """What makes the rates mislead."""
     if incidents := sum(bool(x.get('incident')) for x in bags):
         yield (
-            f'{incidents} of the bags are incidents, which hold only the worst seconds. They show '
-            'where and why. For true rates, review whole recordings.'
+            f'The bags include {wording.counted(incidents, "incident")}. An incident holds only '
+            'the worst seconds, and shows where and why. For true rates, review whole recordings.'
         )
 
 

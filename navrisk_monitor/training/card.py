@@ -10,7 +10,7 @@ from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK
 from navrisk_monitor.scoring import intervals
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
-from navrisk_monitor.tables import markdown, with_interval
+from navrisk_monitor.tables import and_interval, markdown
 
 HEADING = '# Model card: '
 
@@ -38,24 +38,26 @@ def table(metadata: Metadata) -> str:
     test = metadata.training['test']
     hours, collisions = test['safe_hours'], test['collisions']
 
-    def cells(threshold: float, x: dict[str, Any]) -> dict[str, object]:
+    def cells(threshold: float, x: dict[str, Any]) -> dict[str, tuple[object, str]]:
         warned = {
-            f'warned at {lead:g} s': f'{count} of {collisions}: '
-            + with_interval(intervals.share(count, collisions), '.0%')
+            f'warned at {lead:g} s': and_interval(intervals.share(count, collisions), '.0%')
             for lead, count in zip(LEADS, x['collisions_warned'], strict=True)
         }
-        rate = with_interval(intervals.rate(x['false_alarms'], hours), '.0f')
         return {
-            'threshold': threshold,
+            'threshold': (threshold, ''),
             **warned,
-            'false alarms': f'{x["false_alarms"]} in {hours:.2f} h',
-            'false alarms an hour': rate,
-            'safe time under alarm': f'{x["safe_share"]:.2%}',
+            'false alarms': (x['false_alarms'], ''),
+            'false alarms an hour': and_interval(intervals.rate(x['false_alarms'], hours), '.0f'),
+            'safe time under alarm': (f'{x["safe_share"]:.2%}', ''),
         }
 
     alarm = cells(metadata.warn_threshold, test['alarm'])
     error = cells(metadata.error_threshold, test['error'])
-    return markdown(('', 'WARN or ERROR', 'ERROR'), [(x, alarm[x], error[x]) for x in alarm])
+    header = '', 'WARN or ERROR', '95% interval', 'ERROR', '95% interval'
+    return (
+        f'On simulated test episodes, with {collisions} collisions and {hours:.2f} h of safe '
+        f'driving:\n\n{markdown(header, [(x, *alarm[x], *error[x]) for x in alarm])}'
+    )
 
 
 def text(name: str, metadata: Metadata, command: str) -> str:
@@ -77,8 +79,6 @@ navrisk_monitor. It advises, and is no certified safety device.
 - **Weighting:** {weighting['scheme']}, with λ = {weighting['strength']:g} and the costs {costs}.
 - **Thresholds:** set to add {training['budget_per_hour']:g} false alarms an hour to the checks', \
 on episodes of their own.
-
-On further episodes, with 95% intervals:
 
 {table(metadata)}
 

@@ -44,7 +44,7 @@ def test_a_seed_remakes_a_model_that_warns_of_a_wall(tmp_path, navrisk, bags):
     )
     card = one.with_suffix('.md').read_text()
     assert '--episodes 100' in card
-    assert re.search(r'warned at 1 s +\| \d+ of \d+: \d+% \(\d+% to \d+%\)', card)
+    assert re.search(r'warned at 1 s +\| \d+% +\| \d+% to \d+%', card)
     verdicts = replay(bags[1], robot_radius=0.22, model=str(one))
     assert verdicts[-10].collision > verdicts[20].collision
     assert verdicts[-1].level is Level.ERROR
