@@ -6,7 +6,7 @@ from dataclasses import Field, asdict, fields
 from pathlib import Path
 from typing import Any
 
-from navrisk_monitor.core.parameters import MAX_LIDARS, MAX_RANGERS, Parameters
+from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.files import write_text
 from navrisk_monitor.parameter_file import format_parameter_file
 
@@ -19,23 +19,39 @@ PAGE = """\
 
 The node and `navrisk replay` take the same parameters, from a file or one at a time:
 
-```
+```sh
 ros2 launch navrisk_monitor monitor.launch.py params_file:=robot.yaml
 navrisk monitor --ros-args --params-file robot.yaml -p robot_radius:=0.2
-navrisk replay BAG --params-file robot.yaml -p robot_radius:=0.2
+navrisk replay my_bag --params-file robot.yaml -p robot_radius:=0.2
 ```
 
-[config/monitor.yaml](../config/monitor.yaml) holds every default. A *live* parameter also changes
-while the node runs: `ros2 param set /navrisk_monitor reaction_time 0.5`.
+A *live* parameter can also be changed while the node runs:
 
-| name | default | range | live | meaning |
+```sh
+ros2 param set /navrisk_monitor reaction_time 0.5
+```
+
+- A misspelt name is refused with the nearest valid name, and a value out of range with the range.
+- A whole number is accepted for a float. In a list, ROS requires one type, so write `[0.0, 1.5]`.
+- An empty list is `[]` or `['']`.
+
+| Name | Default | Range | Live | Meaning |
 |---|---|---|---|---|
 {rows}
 
-- A whole number is accepted for a float. In a list, ROS wants one type: write `[0.0, 1.5]`.
-- An empty list is `[]` or `['']`.
-- A misspelt name or a value out of range is refused at start, with the nearest name or the range.
-- There may be {lidars} `scan_topics` and {rangers} `range_topics` at most.
+## Example files
+
+`navrisk inspect` [writes a file for your robot](fitting.md). These are in `config/`:
+
+| File | For |
+|---|---|
+| [turtlebot3_burger.yaml](../config/turtlebot3_burger.yaml) | TurtleBot3 Burger |
+| [turtlebot3_waffle.yaml](../config/turtlebot3_waffle.yaml) | TurtleBot3 Waffle |
+| [turtlebot4.yaml](../config/turtlebot4.yaml) | TurtleBot4 |
+| [two_lidar_box.yaml](../config/two_lidar_box.yaml) | a rectangular base with two lidars |
+| [sonar_ring.yaml](../config/sonar_ring.yaml) | sixteen sonars and no lidar |
+| [nav2.yaml](../config/nav2.yaml) | slowing Nav2 through its speed limit |
+| [monitor.yaml](../config/monitor.yaml) | every default |
 """
 
 
@@ -49,7 +65,7 @@ def config() -> str:
 def page() -> str:
     """The reference page."""
     rows = '\n'.join(map(_row, fields(Parameters)))
-    return PAGE.format(origin=ORIGIN, rows=rows, lidars=MAX_LIDARS, rangers=MAX_RANGERS)
+    return PAGE.format(origin=ORIGIN, rows=rows)
 
 
 def _row(definition: 'Field[Any]') -> str:
