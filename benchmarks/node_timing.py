@@ -53,7 +53,6 @@ ROWS = {
     'latency_ms': 'scan to alert, median, ms',
     'latency_p99_ms': 'scan to alert, 99th percentile, ms',
     'cpu_percent': 'CPU, % of a core',
-    'cpu_before_percent': 'the same before the bumper press',
     'memory_mb': 'memory, MB',
     'start_s': 'start to first verdict, s',
     'verdicts_per_s': 'verdicts a second',
@@ -170,15 +169,13 @@ def time_node(
         process = psutil.Process(node.process.pid)
         process.cpu_percent()
         playback.play(0.6 * seconds)
-        before = process.cpu_percent()
         robot.publish('bumper', Bool(data=True))  # which a black box saves as an incident
         playback.play(0.4 * seconds)
-        cpu, memory = 0.6 * before + 0.4 * process.cpu_percent(), process.memory_info().rss
+        cpu, memory = process.cpu_percent(), process.memory_info().rss
     return {
         'latency_ms': 1e3 * float(np.median(robot.latencies)),
         'latency_p99_ms': 1e3 * float(np.percentile(robot.latencies, 99)),
         'cpu_percent': cpu,
-        'cpu_before_percent': before,
         'memory_mb': memory / 1e6,
         'start_s': min(starts),
         'verdicts_per_s': len(robot.latencies) / seconds,

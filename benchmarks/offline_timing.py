@@ -1,4 +1,4 @@
-"""Times replay, simulation, training and the benchmark. Run it on a quiet machine."""
+"""Times the commands and the Python API. Run it on a quiet machine."""
 
 import argparse
 import json
@@ -38,23 +38,44 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+API = 'import sys; from navrisk_monitor import api; api.{}(sys.argv[1], robot_radius=0.22)'
+ARRAYS = """
+import pathlib, sys
+from rosbags.highlevel import AnyReader
+from navrisk_monitor.api import ArrayMonitor
+from navrisk_monitor.sensing.messages import odom_of
+monitor = ArrayMonitor(robot_radius=0.22)
+with AnyReader([pathlib.Path(sys.argv[1])]) as bag:
+    for connection, stamp, data in bag.messages():
+        x, time = bag.deserialize(data, connection.msgtype), (stamp - bag.start_time) / 1e9
+        if connection.topic == '/scan':
+            monitor.scan(time, x.ranges, x.angle_min, x.angle_increment, x.range_min, x.range_max)
+        elif connection.topic == '/odom':
+            _, (place, yaw), velocity, _ = odom_of(x, time)
+            monitor.odometry(time, place.real, place.imag, yaw, *velocity)
+        elif connection.topic == '/cmd_vel':
+            monitor.command(time, x.linear.x, x.angular.z)
+"""
 BLOCK = 10_000  # scans
+PARTS = 'simulation', 'cores', 'verbs', 'replay', 'endurance'
 
 
-def driving() -> Iterator[Sample]:
+def driving(first_seed: int = 0) -> Iterator[Sample]:
     """Mission after mission in furnished rooms: 360 beams at 10 Hz, odometry at 20 Hz, cmd_vel."""
     mix, start = Mix({'dynamic_window': 1.0}, ((worlds.rooms, 1.0),), sonar=0.0), 0.0
     rig = {'robot': specs.Robot(), 'sensor': specs.Sensor(noise=0.01), 'publishes_command': True}
-    for seed in count():
+    for seed in count(first_seed):
         episode = Simulation(draw(seed, mix)._replace(**rig)).run()
         yield from (delayed(x, start) for x in episode.samples() if not isinstance(x, Plan))
         start += episode.duration
 
 
-def bag_of(folder: Path, seconds: float) -> Path:
-    """Write a bag of that length."""
-    write_bag(folder / f'{seconds:g}', takewhile(lambda x: x.time < seconds, driving()))
-    return folder / f'{seconds:g}'
+def bag_of(folder: Path, seconds: float, first_seed: int = 0) -> Path:
+    """A bag of that length."""
+    path = folder / f'{seconds:g}_{first_seed}'
+    if not path.exists():
+        write_bag(path, takewhile(lambda x: x.time < seconds, driving(first_seed)))
+    return path
 
 
 def timed(*command: object) -> tuple[float, float]:
@@ -77,6 +98,31 @@ def replay(folder: Path, hours: float) -> dict[str, float]:
             f'replay of {name}, MB': memory,
             f'report of {name}, MB': (folder / 'out/report.html').stat().st_size / 1e6,
         }
+    return figures
+
+
+def verbs(folder: Path) -> dict[str, float]:
+    """Each way to read a bag, on one core and on other missions than those of `replay`."""
+    figures = {}
+    for minutes in (1, 15):
+        bag, out = bag_of(folder, 60 * minutes, 10**6), folder / f'verbs_{minutes}'
+        out.mkdir()
+
+        def verb(name: str, *options: object, bag: Path = bag) -> tuple[object, ...]:
+            return *NAVRISK, name, bag, *RADIUS, *options
+
+        commands = {
+            'replay': verb('replay', '--out', out / 'replay'),
+            'replay --alerts-bag': verb('replay', '--out', out / 'alerts', '--alerts-bag'),
+            'review': verb('review', '--out', out / 'review'),
+            'inspect': verb('inspect', '--out', out / 'robot.yaml'),
+            'calibrate': verb('calibrate', '--budget', 6, '--out', out / 'fitted.yaml', '-j', 1),
+            'certify': verb('certify'),
+            'api.replay': (sys.executable, '-c', API.format('replay'), bag),
+            'api.review': (sys.executable, '-c', API.format('review'), bag),
+            'api.ArrayMonitor': (sys.executable, '-c', ARRAYS, bag),
+        }
+        figures |= {f'{name} of {minutes} min, s': timed(*x)[0] for name, x in commands.items()}
     return figures
 
 
@@ -126,17 +172,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--hours', type=float, default=10.0, help='of the longest bag')
     parser.add_argument('--scans', type=int, default=10**6, help='through one monitor')
+    parser.add_argument('--only', nargs='+', choices=PARTS, default=PARTS, help='parts to run')
     parser.add_argument('--out', type=Path, help='a JSON file to write')
     arguments, figures = parser.parse_args(), {}
     os.environ['OPENBLAS_NUM_THREADS'] = '1'  # so that one core means one
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (
-            simulation,
-            lambda: two_cores(Path(folder)),
-            lambda: replay(Path(folder), arguments.hours),
-            lambda: endurance(arguments.scans),
-        ):
-            for name, value in measure().items():
+        parts = {
+            'simulation': simulation,
+            'cores': lambda: two_cores(Path(folder)),
+            'verbs': lambda: verbs(Path(folder)),
+            'replay': lambda: replay(Path(folder), arguments.hours),
+            'endurance': lambda: endurance(arguments.scans),
+        }
+        for part in arguments.only:
+            for name, value in parts[part]().items():
                 figures[name] = value
                 print(f'{name:44}{value:10.2f}', flush=True)
     if arguments.out:

@@ -24,7 +24,7 @@ class Observation(NamedTuple):
 
 
 class Intake:
-    """Feed it samples in the order of their arrival, and call `tick` at 10 Hz."""
+    """Paces the verdicts, and follows the clock."""
 
     def __init__(self, surroundings: Surroundings) -> None:
         self._surroundings, self._pacing = surroundings, Pacing()

@@ -21,7 +21,10 @@ from navrisk_monitor.core.verdict import Fault, Level, Reason, Verdict
 
 
 class Monitor:
-    """Feed it samples in the order of their arrival, and call `tick` at 10 Hz."""
+    """Feed it samples in the order of their arrival, and call `tick` at 10 Hz.
+
+    For a recording, `stream.play` is faster.
+    """
 
     def __init__(self, parameters: Parameters, model: Model | None = None) -> None:
         self.model = model or Model(parameters.model)

@@ -14,7 +14,7 @@ from navrisk_monitor.core.samples import Sample
 Result = TypeVar('Result')
 
 _PHASE = 1e-3  # s, so that samples on the 0.1 s grid precede their tick
-_BATCH = 64  # observations; more gain nothing, as their arrays then outgrow the processor's cache
+_BATCH = 64  # observations; the arrays of many more would outgrow the processor's cache
 
 
 def play(monitor: Monitor, samples: Iterable[Sample]) -> Iterator[Assessment]:
