@@ -11,9 +11,9 @@ from navrisk_monitor.files import replacing
 
 
 @contextmanager
-def figure(path: Path, count: int = 1, columns: int = 3) -> Iterator[list[Any]]:
-    """Yield `count` axes in rows of `columns`, and save them at `path`."""
-    columns = min(columns, count)
+def figure(path: Path, count: int) -> Iterator[list[Any]]:
+    """Yield `count` axes in rows of three, and save them at `path`."""
+    columns = min(count, 3)
     rows = -(-count // columns)
     page = Figure(figsize=(max(5 * columns, 7), 4.2 * rows), layout='constrained')
     axes = [page.add_subplot(rows, columns, index + 1) for index in range(count)]

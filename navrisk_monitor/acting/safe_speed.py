@@ -50,9 +50,9 @@ class _Course(NamedTuple):
 def allowance(
     scene: Scene,
     wish: Velocity,
-    age: float = 0.0,
-    on_their_way: Sequence[tuple[float, Velocity]] = (),
-    blind_speed: float = 0.0,
+    age: float,
+    on_their_way: Sequence[tuple[float, Velocity]],
+    blind_speed: float,
 ) -> Allowance:
     """For a scene of that `age`. The base is yet to obey some commands, each for that long."""
     if scene.footprint.pace(wish) < CREEPING_SPEED / 3:

@@ -48,15 +48,13 @@ def share(count: int, total: int) -> list[float | None]:
     return [count / total, max(middle - half, 0.0) / weight, (middle + half) / weight]
 
 
-def estimate(counts: Array, figure: Callable[..., Array], seed: int = 0) -> list[float | None]:
+def estimate(counts: Array, figure: Callable[..., Array]) -> list[float | None]:
     """A figure and its 95% interval, as [value, low, high]; None where it is undefined.
 
     `counts` is [quantity, episode]. `figure` takes each quantity's total.
     """
     episodes = counts.shape[1]
-    draws = np.random.default_rng(seed).multinomial(
-        episodes, np.full(episodes, 1 / episodes), _DRAWS
-    )
+    draws = np.random.default_rng(0).multinomial(episodes, np.full(episodes, 1 / episodes), _DRAWS)
     with np.errstate(divide='ignore', invalid='ignore'):
         value, values = figure(*counts.sum(1)), figure(*(counts @ draws.T))
     values = np.sort(values[~np.isnan(values)])

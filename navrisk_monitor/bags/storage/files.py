@@ -62,8 +62,7 @@ def _later(parts: list[_Part], listed: list[_Part]) -> list[str]:
 
 def _listed_names(metadata: Path) -> list[str]:
     try:
-        loader = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
-        information = yaml.load(metadata.read_bytes(), loader)['rosbag2_bagfile_information']
+        information = yaml.safe_load(metadata.read_bytes())['rosbag2_bagfile_information']
         return [Path(name).name for name in information['relative_file_paths']]
     except (OSError, yaml.YAMLError, KeyError, TypeError):
         return []

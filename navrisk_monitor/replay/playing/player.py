@@ -4,7 +4,7 @@ import bisect
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 from navrisk_monitor.bags.bag import Bag
@@ -80,14 +80,14 @@ class Player(Generic[Result]):
             if result := tick(count / TICK_RATE):
                 yield result
 
-    def along_the_drive(self, topics: Collection[Topic]) -> Iterator[tuple[Topic, float, bytes]]:
-        """The messages of `topics`, while only the robot's motion is made into samples."""
+    def along_the_drive(self, topic: Topic) -> Iterator[tuple[float, bytes]]:
+        """The times and data of one topic, while only the robot's motion is made into samples."""
         listeners = self._motion_listeners()
-        for topic, now, _, data in self._bag.messages([*listeners, *topics]):
-            if topic in listeners:
-                listeners[topic](data, now)
+        for source, now, _, data in self._bag.messages([*listeners, topic]):
+            if source in listeners:
+                listeners[source](data, now)
             else:
-                yield topic, now, data
+                yield now, data
 
     def recorded_time(self, verdict: Verdict) -> int:
         """The recorder's clock in ns at a verdict."""

@@ -22,28 +22,27 @@ _CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still
 
 
 def assessments_of(
-    path: str | Path, parameters: Mapping[str, Any] | None = None, namespace: str | None = None
+    path: Path, parameters: Mapping[str, Any], namespace: str | None
 ) -> Iterator[Assessment]:
     """One for each alert of a bag.
 
     Parameters that are not given are found in the bag. Raises BagError for one that lacks input.
     """
-    with open_bag(Path(path)) as bag:
-        setup = Setup(bag, parameters or {}, namespace)
+    with open_bag(path) as bag:
+        setup = Setup(bag, parameters, namespace)
         monitor = Monitor(setup.parameters, setup.model)
         yield from assessed(monitor, setup.player(monitor.observe).results(monitor.observe_time))
 
 
 def recording_of(
     path: str | Path,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Any],
     namespace: str | None = None,
-    contacts: Sequence[float] | None = None,
     watch: Callable[[Assessment], object] | None = None,
 ) -> Recording:
     """A bag's alarms and what then happened. `watch` sees each alert in the same pass."""
     with open_bag(Path(path)) as bag:
-        run = Run(Setup(bag, parameters or {}, namespace), contacts)
+        run = Run(Setup(bag, parameters, namespace))
         for assessment, _ in run:
             if watch:
                 watch(assessment)

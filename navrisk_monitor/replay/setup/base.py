@@ -18,7 +18,7 @@ def measure_base(setup: Setup) -> Measured:
     if topic := setup.inputs.command:
         player: Player[None] = setup.player(take)
         decode = decoder_of(topic.channel)
-        for _, now, data in player.along_the_drive([topic]):
+        for now, data in player.along_the_drive(topic):
             if message := decode(data):
                 player.adapter.on_command(message, now)
     return surroundings.measured

@@ -41,7 +41,7 @@ def keyframes(
     last: Keyframe | None = None
     motion = Odometer()
     player = player_for(lambda sample: motion.update(sample) if isinstance(sample, Odom) else None)
-    for _, now, data in player.along_the_drive([topic]):
+    for now, data in player.along_the_drive(topic):
         if not motion.ready or now - motion.heard > _FRESH_ODOMETRY:
             continue
         pose = motion.pose_at(motion.now(now))

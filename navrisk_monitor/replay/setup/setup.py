@@ -76,7 +76,7 @@ class Setup:
             samples: deque[Sample] = deque(maxlen=1)
             decode = decoder_of(topic.channel)
             player: Player[None] = Player(self.bag, self.inputs, self.parameters, samples.append)
-            for _, now, data in player.along_the_drive([topic]):
+            for now, data in player.along_the_drive(topic):
                 if message := decode(data):
                     player.adapter.on_footprint(message, now)
                 if samples and isinstance(outline := samples.pop(), Outline):

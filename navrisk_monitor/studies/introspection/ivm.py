@@ -7,18 +7,20 @@ from scipy.stats import norm
 
 from navrisk_monitor.core.samples import Array
 
+_ACTIVE_SHARE = 0.4  # of the points
+
 
 class InformativeVectorMachine:
-    """A probit Gaussian process on the `share` of the points that each lower its entropy most."""
+    """A probit Gaussian process on those of the points that each lower its entropy most."""
 
-    def __init__(self, kernel: Callable[[Array, Array], Array], share: float = 0.4) -> None:
-        self._kernel, self._share = kernel, share
+    def __init__(self, kernel: Callable[[Array, Array], Array]) -> None:
+        self._kernel = kernel
 
     def fit(self, features: Array, labels: Array) -> 'InformativeVectorMachine':
         """Include one point at a time, matching the posterior's moments."""
         signs, prior = np.where(labels, 1.0, -1.0), self._kernel(features, features)
         mean, variance = np.zeros(len(signs)), prior.diagonal().copy()
-        factors = np.zeros((round(self._share * len(signs)), len(signs)))
+        factors = np.zeros((round(_ACTIVE_SHARE * len(signs)), len(signs)))
         active: list[int] = []
         site_means, site_variances = [], []
         for step in range(len(factors)):
