@@ -49,7 +49,7 @@ class Inbox:
         self._on_fault = on_fault
         self._subscriptions: dict[int, Subscription] = {}
         self._last: set[Subscription] = set()
-        self.patient: list[Subscription] = []  # these end no wait, and are read after each
+        self.polled: list[Subscription] = []  # these end no wait, and are read after each
         self._topics: dict[Subscription, str] = {}
         self.heard: dict[str, float] = {}  # by topic as it was given, on the steady clock
         self._is_tapped: Callable[[type], bool] = lambda _: False
@@ -105,7 +105,7 @@ class Inbox:
         wait_set = self._wait_set
         wait_set.clear_entities()
         for subscription in self._subscriptions.values():
-            if subscription not in self.patient:
+            if subscription not in self.polled:
                 wait_set.add_subscription(subscription.handle)
         for service in self._services:
             wait_set.add_service(service)
@@ -114,16 +114,16 @@ class Inbox:
             self._executor.spin_once(timeout_sec=0)
         ready = [self._subscriptions[key] for key in wait_set.get_ready_entities('subscription')]
         # So a scan is judged with the odometry that came before it.
-        return self.patient + sorted(ready, key=self._last.__contains__)
+        return sorted(ready, key=self._last.__contains__)
 
     def dispatch(self, ready: list[Subscription]) -> None:
-        """Run the callbacks. No message ends the node."""
+        """Run the callbacks of the polled subscriptions, and then of those that are ready."""
         for subscription in ready:
-            if subscription not in self.patient:
-                self.heard[self._topics[subscription]] = time.monotonic()
+            self.heard[self._topics[subscription]] = time.monotonic()
+        for subscription in self.polled + ready:
             try:
                 deliver(subscription)
-            except Exception as error:
+            except Exception as error:  # no message may end the node
                 self._on_fault(subscription.topic_name, error)
 
     def _tapped(self, kind: type, topic: str, callback: Callable[[Any], None], data: bytes) -> None:

@@ -239,7 +239,7 @@ class MonitorNode:
         needed, kept = self._adapter.needs_tf(self._clock.now), self._black_box is not None
         self._listen_while(needed or kept, TFMessage, self._tf, self._on_tf, SHARED, raw=True)
         subscription = self._needed.get(self._tf)
-        self._inbox.patient = [subscription] if subscription and not needed else []
+        self._inbox.polled = [subscription] if subscription and not needed else []
 
     def _facts(self) -> dict[str, str]:
         """The values of the health status."""
