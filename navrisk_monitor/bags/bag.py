@@ -12,9 +12,8 @@ from navrisk_monitor.bags.decoding import CLOUD, INPUT_TYPES, ODOMETRY, RANGE, S
 from navrisk_monitor.bags.storage.files import find_files
 from navrisk_monitor.bags.storage.records import BagError, Channel
 from navrisk_monitor.bags.storage.storage import Storage, open_storage
-from navrisk_monitor.bags.topic import Topic, unpacked
+from navrisk_monitor.bags.topic import RESET, Topic, unpacked
 
-RESET = 10**9  # ns; a sensor's messages going back further than this mean a clock reset
 LONGEST_SILENCE = 3600 * 10**9  # ns; more is a clock being set, and is left out of the timeline
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _ACROSS_A_STEP = 10**8  # ns

@@ -10,6 +10,7 @@ from navrisk_monitor.bags.storage.compression import ZSTD_MAGIC, inflate
 from navrisk_monitor.bags.storage.records import Channel
 from navrisk_monitor.sensing.transforms import frame_name
 
+RESET = 10**9  # ns; a sensor's messages going back further than this mean a clock reset
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that
 _HEAD = 8
 _HEADS = {TF: 400, RANGE: 200, SCAN: 24}  # many publishers may share these, and each may be slow
@@ -61,7 +62,7 @@ class Topic:
     def rate(self) -> float:
         """Messages a second."""
         span = self.last - self.first
-        if self.longest_step_back > 10**9:
+        if self.longest_step_back > RESET:
             span = int(np.median(self._gaps)) * (self.count - 1)
         return (self.count - 1) / span * 1e9 if span > 0 else 0.0
 

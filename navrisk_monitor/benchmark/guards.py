@@ -13,7 +13,7 @@ from navrisk_monitor.core.forecast.model import SCORE, Model
 from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Command
-from navrisk_monitor.scoring.rules import POINT_COUNTS, arc_times
+from navrisk_monitor.scoring.rules import FAR_POINTS, POINT_COUNTS, arc_times
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.sim.specs import Scenario
 
@@ -50,7 +50,7 @@ class RuleGuard:
         if not surroundings.fault(simulation.time):
             scene = surroundings.scene(simulation.time)
             reach = abs(wish.linear) * look_ahead + scene.footprint.radius + 0.3
-            points = np.append(scene.points[np.abs(scene.points) < reach], [1e3] * POINT_COUNTS[-1])
+            points = np.append(scene.points[np.abs(scene.points) < reach], FAR_POINTS)
             if backs_away:
                 margin = min(margin, float(scene.footprint.clearance(points).min()) - _NOISE)
             times = arc_times(scene, wish, points, margins=np.array([[margin]]))

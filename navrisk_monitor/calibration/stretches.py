@@ -13,6 +13,7 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, WARNING_RATIO, Reason
+from navrisk_monitor.replay.events.recording import REASONS
 from navrisk_monitor.scoring.rules import SETTINGS, Rules
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, held, on_grid
@@ -20,7 +21,6 @@ from navrisk_monitor.scoring.track import Track, held, on_grid
 ALWAYS = 2 * SUREST  # above any threshold
 # The most that calibration takes from the checks. None that guards the last half second is lost.
 LENIENT = {'deviation_distance': 0.0, 'mover_time': 0.7}
-REASONS = list(Reason)
 _FACTS = np.dtype(
     [
         *(('time', 'f8'), ('stale', '?'), ('active', '?'), ('heeded', '?'), ('imminence', 'f4')),

@@ -7,11 +7,12 @@ import numpy as np
 from navrisk_monitor.calibration import budget, trials
 from navrisk_monitor.calibration.basis import RULES
 from navrisk_monitor.calibration.choosing import ADAPTED, UNCHANGED, Choice, Evidence
-from navrisk_monitor.calibration.stretches import REASONS, Stretch, runs_of
+from navrisk_monitor.calibration.stretches import Stretch, runs_of
 from navrisk_monitor.calibration.trials import Trial
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Reason
+from navrisk_monitor.replay.events.recording import REASONS
 from navrisk_monitor.scoring import intervals
 from navrisk_monitor.scoring.metrics import alarm_units
 

@@ -58,5 +58,5 @@ def alarm_units(alarm: Array, safe: Array) -> Array:
 
 def false_alarms(alarm: Array, safe: Array) -> FalseAlarms:
     """The alarms in safe time."""
-    seconds = np.count_nonzero(alarm & safe) * STEP, np.count_nonzero(safe) * STEP
+    seconds = (int(np.count_nonzero(x)) * STEP for x in (alarm & safe, safe))
     return FalseAlarms(len(alarm_units(alarm, safe)), *seconds)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.forecast.blockage import PlanWatch
+from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.outlook import Outlook
 from navrisk_monitor.core.geometry.rollouts import COMMANDED, arcs, time_to_contact
 from navrisk_monitor.core.samples import NO_POINTS, Array, Velocity, is_driving
@@ -21,6 +22,7 @@ _ON_POINTS = ('least_range', 'closing_speed', 'arc_measured', 'arc_commanded', '
 RULES = (*_ON_POINTS, 'plan')
 MARGINS = (-0.02, 0.0, 0.02, 0.05, 0.08, 0.12, 0.18, 0.26)  # m
 POINT_COUNTS = (1, 2, 4, 6)
+FAR_POINTS = np.full(POINT_COUNTS[-1], 1e3)  # m; added so that every count of points exists
 PLAN_DEPTHS = (0.06, 0.03, 0.0, -0.1, -0.2, -0.4, -0.6, -0.8)  # as a PlanWatch takes them
 PLAN_DURATIONS = (0.0, 0.3, 0.6, 1.0, 1.5)  # s
 _NEVER = 60.0  # s
@@ -69,10 +71,10 @@ class Rules:
 
 
 def _on_points(scene: Scene) -> Array:
-    reach = 5.0 * max(abs(scene.velocity.linear), abs((scene.command or scene.velocity).linear))
+    reach = HORIZON * max(abs(scene.velocity.linear), abs((scene.command or scene.velocity).linear))
     standing = scene.standing()
     near = standing[np.abs(standing) < reach + scene.footprint.radius + 1.0]
-    points = np.concatenate([np.full(POINT_COUNTS[-1], 1e3), near, scene.points[len(standing) :]])
+    points = np.concatenate([FAR_POINTS, near, scene.points[len(standing) :]])
     clearances = scene.footprint.clearance(points)
     gaps = clearances - _MARGINS
     closing = np.maximum(_closing_speeds(points, scene.velocity), 1e-3)

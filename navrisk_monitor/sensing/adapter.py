@@ -138,7 +138,7 @@ class MessageAdapter(Generic[Result]):
                 return False
             origin = found
         points = messages.path_of(message)
-        if len(points) and not abs(points).max() < 1e9:
+        if len(points) and not abs(points).max() < messages.NONSENSE:
             return False
         self._take(Plan(now, origin.outward(points)))
         return True

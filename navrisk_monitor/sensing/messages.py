@@ -8,7 +8,7 @@ import numpy as np
 from navrisk_monitor.core.samples import Array, Echo, Mount, Odom, Pose, Scan, Velocity
 
 _LONGEST_SWEEP = 1.0  # s
-_FARTHEST = 1e9  # m
+NONSENSE = 1e9  # m; a coordinate this large is a fault
 
 
 class UnusableMessageError(Exception):
@@ -60,7 +60,7 @@ def pose_of(position: Any, rotation: Any) -> Pose:
     """A point and a quaternion of any length, in the plane. Nonsense gives a NaN pose."""
     x, y, z, w = rotation.x, rotation.y, rotation.z, rotation.w
     yaw = math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
-    sound = abs(position.x) + abs(position.y) < _FARTHEST
+    sound = abs(position.x) + abs(position.y) < NONSENSE
     return Pose(complex(position.x, position.y), yaw if sound else math.nan)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from navrisk_monitor.core.geometry.footprint import is_outline
 from navrisk_monitor.core.samples import NO_POINTS, Array, Outline, Pose
+from navrisk_monitor.sensing.messages import NONSENSE
 
 _ROUND = 0.9  # least over greatest distance of the corners; Nav2 draws a circle with 16
 _AGREEMENT = 0.015  # m
@@ -23,7 +24,7 @@ class Nav2Footprint:
 
     def take(self, corners: Array, robot: Pose, now: float) -> Outline | None:
         """`corners` and the `robot` are in one frame. Returns the outline when it has changed."""
-        if len(corners) < 3 or not (np.abs(corners).max() < 1e9 and cmath.isfinite(robot.yaw)):
+        if len(corners) < 3 or not (np.abs(corners).max() < NONSENSE and cmath.isfinite(robot.yaw)):
             return None
         corners = robot.inward(corners)
         spokes = _spokes(corners)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navrisk_monitor.core.forecast.model import HORIZON
 from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.geometry.zones import Zones
-from navrisk_monitor.core.samples import Array
+from navrisk_monitor.core.samples import DRIVING_SPEED, Array
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.replay.events.recording import MONITOR, Recording
 from navrisk_monitor.replay.setup.setup import Setup
@@ -66,7 +67,8 @@ def describe(
     time, first = start * STEP, max(start - steps(_BRAKING if kind == 'stop' else _APPROACH), 0)
     position, in_map = recording.places.at(time)
     least = float(np.fmin.reduce(recording.clearance[first : end + 1]))
-    alarm = np.isin(recording.level[max(start - 100, 0) : start + 1], (Level.WARN, Level.ERROR))
+    levels = recording.level[max(start - steps(HORIZON), 0) : start + 1]
+    alarm = np.isin(levels, (Level.WARN, Level.ERROR))
     touches = recording.track.collision[first : end + steps(AFTERMATH)].any()
     return Occurrence(
         setup.robot,
@@ -103,7 +105,7 @@ def _stops(recording: Recording) -> Iterator[tuple[int, int]]:
     alarmed: Array = (recording.alarms()[MONITOR] | recording.blind) & driving
     caused = around(alarmed, 0.0, _BRAKING) & ~around(recording.track.collision, 1.0, AFTERMATH)
     # A robot that turns on the spot before an obstacle has been stopped by it too.
-    stands, last = recording.speed < 0.03, -math.inf
+    stands, last = recording.speed < DRIVING_SPEED, -math.inf
     for start, end in spans(stands):
         if start and caused[start] and end - start >= steps(_STANDS):
             if start - last > steps(AFTERMATH):

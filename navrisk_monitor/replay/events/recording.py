@@ -30,7 +30,8 @@ from navrisk_monitor.scoring.track import (
 
 MONITOR = 'monitor'
 DETECTORS = (MONITOR, *RULES)
-REASONS = list(Reason)
+REASONS = list(Reason)  # arrays hold a reason as its index here
+FAILURES = ('contact', 'near_miss', 'path_deviation')
 START_UP = 1.0  # s; every run is STALE until its first messages have come
 _NUMBERS = {reason: number for number, reason in enumerate(REASONS)}
 _JUST_MOVED = 0.7  # s; a contact stops the robot, and a bumper may be read only at 5 Hz
@@ -68,11 +69,8 @@ class Recording(NamedTuple):
 
     def events(self) -> dict[str, Array]:
         """The step of each failure. A near miss that ends in a contact counts as well."""
-        return {
-            'contact': onsets(self.track.collision),
-            'near_miss': onsets(self.track.near_miss),
-            'path_deviation': onsets(self.track.path_deviation),
-        }
+        flags = self.track.collision, self.track.near_miss, self.track.path_deviation
+        return dict(zip(FAILURES, map(onsets, flags), strict=True))
 
     def unknown(self) -> Array:
         """The steps whose next 5 s the recording does not show."""

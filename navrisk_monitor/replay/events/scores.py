@@ -4,10 +4,8 @@ import statistics
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from navrisk_monitor.replay.events.recording import DETECTORS, Recording
+from navrisk_monitor.replay.events.recording import DETECTORS, FAILURES, Recording
 from navrisk_monitor.scoring.metrics import LEADS, FalseAlarms, false_alarms, lead_times, warned
-
-KINDS = ('contact', 'near_miss', 'path_deviation')
 
 
 class Event(NamedTuple):
@@ -29,7 +27,7 @@ class Score(NamedTuple):
         """As summary.json has it."""
         false = self.false_alarms
         return {
-            **{kind: _summary([x for x in self.events if x.kind == kind]) for kind in KINDS},
+            **{kind: _summary([x for x in self.events if x.kind == kind]) for kind in FAILURES},
             'false_alarms': false.alarms,
             'false_alarms_per_hour': None if false.per_hour is None else round(false.per_hour, 1),
             'safe_seconds': round(false.safe_seconds, 1),
@@ -47,9 +45,9 @@ def score(recording: Recording) -> dict[str, Score]:
             marks = zip(*(warned(alarm, at, lead).tolist() for lead in LEADS), strict=True)
             rows = zip(at.tolist(), marks, lead_times(alarm, at).round(1).tolist(), strict=True)
             events += [Event(kind, *row) for row in rows]
-        alarms, under_alarm, safe_seconds = false_alarms(alarm, safe)
-        false = FalseAlarms(alarms, float(under_alarm), float(safe_seconds))
-        scores[name] = Score(sorted(events, key=lambda event: event.step), false)
+        scores[name] = Score(
+            sorted(events, key=lambda event: event.step), false_alarms(alarm, safe)
+        )
     return scores
 
 

@@ -11,13 +11,12 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.verdict import Level, Reason
 from navrisk_monitor.replay.events import occurrences
 from navrisk_monitor.replay.events.occurrences import Occurrence
-from navrisk_monitor.replay.events.recording import MONITOR, REASONS, Recording
+from navrisk_monitor.replay.events.recording import FAILURES, MONITOR, REASONS, Recording
 from navrisk_monitor.replay.report.clips import Clips, Frame
 from navrisk_monitor.replay.setup.setup import Setup
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD
 from navrisk_monitor.scoring.track import NEAR_MISS_CLEARANCE, spans, steps
 
-FAILURES = ('contact', 'near_miss', 'path_deviation')
 ORDER = ('contact', 'near_miss', 'error', 'stop', 'blind_spell', 'path_deviation', 'warn')
 _UNSEEN = 0.2  # m of clearance at a contact, beyond which no sensor showed what was hit
 _SAME_MOMENT = 0.5  # s

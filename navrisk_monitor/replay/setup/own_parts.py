@@ -1,6 +1,5 @@
 """Finds where a lidar sees the robot itself: returns that keep their range while it drives."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -40,11 +39,10 @@ def find_self_hits(
     # Following a wall for most of a drive must not make it a part, so the turns count apart.
     turning = np.abs(np.diff(yaws, prepend=yaws[0])) > np.abs(np.diff(positions, prepend=0))
     present = np.minimum(steady.mean(0), steady[turning].mean(0) if turning.any() else 1.0)
-    width = math.tau / sectors.COUNT
     return [
         SelfHit(
-            round(float(middles[run[0]]) - width, 3),
-            round(float(middles[run[-1]]) + width, 3),
+            round(float(middles[run[0]]) - sectors.WIDTH, 3),
+            round(float(middles[run[-1]]) + sectors.WIDTH, 3),
             round(float(usual[run].max()) + 1.5 * _BAND, 3),
         )
         for run in sectors.runs((present > _PRESENT) & (usual < NOTHING) & (clearances < NEAR_BODY))
