@@ -1,7 +1,8 @@
-"""Output that appears whole or not at all."""
+"""Output files: their names, and writes that appear whole or not at all."""
 
+import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,3 +23,9 @@ def write_text(path: Path, text: str) -> None:
     """Replace `path` with `text` in one step."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding='utf-8')
+
+
+def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
+    """The first of `name`, `name-2`, `name-3` and so on that is not taken."""
+    numbered = (f'{name}-{x}' for x in itertools.count(2))
+    return next(x for x in itertools.chain([name], numbered) if not is_taken(x))

@@ -8,7 +8,7 @@ from navrisk_monitor.bags.bag import Bag, open_bag
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.cli import options
 from navrisk_monitor.errors import NavriskError, ParameterError
-from navrisk_monitor.files import write_text
+from navrisk_monitor.files import first_free, write_text
 from navrisk_monitor.parameter_file import PARAMETER_FILE
 from navrisk_monitor.replay.report.wording import printable, show
 from navrisk_monitor.replay.setup.inspection import Inspection, topic_lines
@@ -67,12 +67,8 @@ def _set_up(bag: Bag, given: dict[str, object], namespace: str | None) -> Setup:
 def _output(out: Path | None) -> Path:
     if out is None or out.is_dir():
         # The user may have edited an earlier file.
-        first = path = (out or Path()) / PARAMETER_FILE
-        number = 1
-        while path.exists():
-            number += 1
-            path = first.with_stem(f'{first.stem}-{number}')
-        return path
+        usual = (out or Path()) / PARAMETER_FILE
+        return usual.with_stem(first_free(usual.stem, lambda x: usual.with_stem(x).exists()))
     if out.exists() and (out.suffix not in ('.yaml', '.yml') or out.name == 'metadata.yaml'):
         raise ParameterError(f'--out {out} exists and is no parameter file. Name another.')
     return out

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -10,6 +9,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from navrisk_monitor.files import first_free
 
 INCIDENT_FILE = 'incident.json'
 CUT = '_cut'  # ends the name of an incident that lacks the seconds after its trigger
@@ -48,9 +49,8 @@ class IncidentFolder:
         return max((x.serial for x in self._own()), default=0) + 1
 
     def free_name(self, name: str) -> str:
-        """With a number, if it is taken."""
-        names = itertools.chain([name], (f'{name}-{x}' for x in itertools.count(2)))
-        return next(x for x in names if not os.path.lexists(self.path / x))
+        """The name, with a number if the folder has it already."""
+        return first_free(name, lambda x: os.path.lexists(self.path / x))
 
     def publish(self, staged: Path) -> Path:
         """Move an incident out, and remove the oldest beyond the limit. The newest always stays."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from navrisk_monitor.bags.writer import move_into_place
+from navrisk_monitor.files import first_free
 from navrisk_monitor.replay.events import scores, settings
 from navrisk_monitor.replay.playing.job import Result
 from navrisk_monitor.replay.report import conclusions
@@ -19,18 +20,13 @@ _ADDED = ('seconds', 'driving_seconds', 'alarm_seconds', 'error_seconds', 'blind
 
 def file_stems(paths: Sequence[str]) -> list[str]:
     """A name for each bag's files, unique also where case does not count."""
-    stems: list[str] = []
-    taken = set()
+    stems: dict[str, str] = {}
     for path in paths:
         name = re.sub(r'\.(db3|mcap|bag)(\.zstd|\.active)?$', '', Path(path).resolve().name)
-        stem = plain = re.sub(r'[^\w.-]+', '_', name).strip('.-')[-_LONGEST_NAME:] or 'bag'
-        count = 1
-        while stem.casefold() in taken:
-            count += 1
-            stem = f'{plain}-{count}'
-        taken.add(stem.casefold())
-        stems.append(stem)
-    return stems
+        plain = re.sub(r'[^\w.-]+', '_', name).strip('.-')[-_LONGEST_NAME:] or 'bag'
+        stem = first_free(plain, lambda x: x.casefold() in stems)
+        stems[stem.casefold()] = stem
+    return list(stems.values())
 
 
 def summarize(results: Sequence[Result]) -> dict[str, Any]:
