@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.calibration.stretches import Notebook, Stretch
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.forecast.model import Model
@@ -23,7 +22,7 @@ from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.painting.run_ups import Painter, RunUp
 from navrisk_monitor.parallel import Workers
 from navrisk_monitor.replay.playing.run import Run
-from navrisk_monitor.replay.setup.setup import Setup
+from navrisk_monitor.replay.setup.setup import Setup, opened
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.track import Track, steps
 
@@ -105,12 +104,8 @@ class Job(NamedTuple):
     def survey(self, bags: int, numbered: tuple[int, Path]) -> tuple[Survey, dict[str, Any]]:
         """One of that many. Also the parameters that the user and the bag's own file gave."""
         seed, path = numbered
-        try:
-            with open_bag(path) as bag:
-                setup = Setup(bag, self.given, self.namespace)
-                return self._survey(setup, bags, seed), setup.given
-        except NavriskError as error:
-            raise NavriskError(f'{path}: {error}') from None
+        with opened(path, self.given, self.namespace) as setup:
+            return self._survey(setup, bags, seed), setup.given
 
     def _survey(self, setup: Setup, bags: int, seed: int) -> Survey:
         _check_length(setup.bag.seconds_after(setup.bag.start))

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from navrisk_monitor.bags.bag import open_bag
 from navrisk_monitor.cli import options
 from navrisk_monitor.core.forecast.model import Model
 from navrisk_monitor.core.stream import ticked
@@ -18,7 +17,7 @@ from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.parameter_file import partial_parameters
 from navrisk_monitor.proof.decisions import LEVELS, Counts, TwinnedMonitor, deciding_layers
-from navrisk_monitor.replay.setup.setup import Setup
+from navrisk_monitor.replay.setup.setup import opened
 from navrisk_monitor.sim.scenarios import draw
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.tables import markdown
@@ -88,11 +87,7 @@ def _of_episode(model: Model, error: float, given: Mapping[str, Any], seed: int)
 def _of_bag(
     model: Model, error: float, given: Mapping[str, Any], namespace: str | None, path: Path
 ) -> Counts:
-    try:
-        with open_bag(path) as bag:
-            setup = Setup(bag, given, namespace)
-            monitor = TwinnedMonitor(setup.parameters, model, error)
-            deque(setup.player(monitor.update).results(monitor.tick), 0)
-    except NavriskError as fault:
-        raise NavriskError(f'{path}: {fault}') from None
+    with opened(path, given, namespace) as setup:
+        monitor = TwinnedMonitor(setup.parameters, model, error)
+        deque(setup.player(monitor.update).results(monitor.tick), 0)
     return monitor.counts()

@@ -4,10 +4,11 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from navrisk_monitor.bags.bag import Bag
+from navrisk_monitor.bags.bag import Bag, open_bag
 from navrisk_monitor.bags.decoding import CLOUD, SCAN, decoder_of
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
@@ -16,6 +17,7 @@ from navrisk_monitor.core.perception.beams import MAX_BEAMS
 from navrisk_monitor.core.perception.cloud import flaw_of
 from navrisk_monitor.core.perception.surroundings import SIZE_NOTE
 from navrisk_monitor.core.samples import Mount, Outline, Sample
+from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.parameter_file import PARAMETER_FILE, partial_parameters, read_parameter_file
 from navrisk_monitor.replay.playing.player import Player, Result
 from navrisk_monitor.replay.setup.keyframes import keyframes, scan_pairs
@@ -289,3 +291,13 @@ def describe(mount: Mount, with_height: bool = False) -> str:
     if pitch or roll or with_height:
         text += f', z {round(mount.z, 2) + 0.0:.2f} m, pitch {pitch} deg, roll {roll} deg'
     return text
+
+
+@contextmanager
+def opened(path: Path, given: Mapping[str, Any], namespace: str | None) -> Iterator[Setup]:
+    """The set-up of one bag among several. A fault within the block is raised with its path."""
+    try:
+        with open_bag(path) as bag:
+            yield Setup(bag, given, namespace)
+    except NavriskError as error:
+        raise NavriskError(f'{path}: {error}') from None
