@@ -11,7 +11,7 @@ from navrisk_monitor.core.geometry.rollouts import EXPECTED
 from navrisk_monitor.core.verdict import ERROR_RISK, WARN_RISK, Level, Verdict
 
 LIFETIME = 1  # s, so that a dead monitor leaves no green path behind
-ADD, DELETE = 0, 2  # as in visualization_msgs/Marker, and so are the kinds
+_ADD, _DELETE = 0, 2  # as in visualization_msgs/Marker, and so are the kinds
 _LINE_STRIP, _LINE_LIST, _SPHERE_LIST, _TEXT = 4, 5, 7, 9
 _RISKS = (0.0, WARN_RISK, ERROR_RISK)
 _CHANNELS = ((0.1, 1.0, 0.9), (0.7, 0.7, 0.1), (0.3, 0.0, 0.1))  # green, amber and red
@@ -20,7 +20,7 @@ _THREAT_SIZE = 0.3  # m about the point that the robot comes nearest to
 
 
 class Shape(NamedTuple):
-    """One marker, in the base frame. One with no points and no text is deleted."""
+    """One marker, in the base frame."""
 
     name: str
     kind: int
@@ -29,6 +29,11 @@ class Shape(NamedTuple):
     points: Sequence[complex] = ()
     text: str = ''
     height: float = 0.05  # m
+
+    @property
+    def action(self) -> int:
+        """A marker with no points and no text is deleted."""
+        return _ADD if self.points or self.text else _DELETE
 
 
 def shapes(verdict: Verdict, forecast: Forecast | None) -> list[Shape]:

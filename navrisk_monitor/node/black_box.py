@@ -27,6 +27,7 @@ from navrisk_monitor.incidents.settings import Settings
 from navrisk_monitor.incidents.triggers import Triggers
 from navrisk_monitor.node.bumpers import Bumpers
 from navrisk_monitor.node.clock import Clock
+from navrisk_monitor.node.commands import twist_of
 from navrisk_monitor.node.inbox import Inbox
 from navrisk_monitor.node.status import hardware_id
 from navrisk_monitor.sensing.bumpers import Switch
@@ -82,10 +83,8 @@ class BlackBox:
 
     def keep_command(self, command: Command) -> None:
         """Take what the guard sent to the base, where the monitor goes by that."""
-        twist, (linear, angular) = Twist(), command.velocity
-        twist.linear.x, twist.linear.y = float(linear.real), float(linear.imag)
-        twist.angular.z = float(angular)
-        self.keep(self._settings.follow_guard(), Twist, serialize_message(twist))
+        data = serialize_message(twist_of(command.velocity))
+        self.keep(self._settings.follow_guard(), Twist, data)
 
     def see(self, assessment: Assessment, verdict: Verdict, alert: bytes) -> None:
         """Take a verdict, and the message in which it was published."""

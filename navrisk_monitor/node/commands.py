@@ -20,6 +20,14 @@ _REPEAT = 0.03  # s
 _LAST_ZEROS = 6
 
 
+def twist_of(velocity: Velocity) -> Twist:
+    """A velocity as a message."""
+    twist = Twist()
+    twist.linear.x, twist.linear.y = float(velocity.linear.real), float(velocity.linear.imag)
+    twist.angular.z = float(velocity.angular)
+    return twist
+
+
 class CommandInput:
     """Subscribes with the type that is published. A node can hold only one type on a topic."""
 
@@ -91,12 +99,10 @@ class CommandOutput:
         """Publish, if the type is known by now."""
         if self._publisher is None:
             return
-        message = twist = self._publisher.msg_type()
-        if isinstance(message, TwistStamped):
+        message = twist_of(velocity)
+        if self._publisher.msg_type is TwistStamped:
+            message = TwistStamped(twist=message)
             message.header.stamp, message.header.frame_id = stamp_of(self._clock.now), self._frame
-            twist = message.twist
-        twist.linear.x, twist.linear.y = float(velocity.linear.real), float(velocity.linear.imag)
-        twist.angular.z = float(velocity.angular)
         self._publisher.publish(message)
 
     def close(self) -> None:

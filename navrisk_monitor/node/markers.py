@@ -10,7 +10,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from navrisk_monitor.core.forecast.forecaster import Forecast
 from navrisk_monitor.core.verdict import Verdict
-from navrisk_monitor.drawing import ADD, DELETE, LIFETIME, Shape, shapes
+from navrisk_monitor.drawing import LIFETIME, Shape, shapes
 
 
 class Markers:
@@ -36,6 +36,6 @@ class Markers:
         marker.color = ColorRGBA(**dict(zip('rgba', shape.colour, strict=True)))
         marker.scale = Vector3(x=shape.size, y=shape.size, z=shape.size)
         marker.points = [Point(x=float(x.real), y=float(x.imag)) for x in shape.points]
-        marker.action = ADD if shape.points or shape.text else DELETE
+        marker.action = shape.action
         marker.lifetime = Duration(sec=LIFETIME)
         return marker

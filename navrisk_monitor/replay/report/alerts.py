@@ -7,7 +7,7 @@ import numpy as np
 from navrisk_monitor.bags.writer import BagWriter, message_factory
 from navrisk_monitor.core.assessment import Assessment
 from navrisk_monitor.core.verdict import ALERT_NAME, Level, Verdict
-from navrisk_monitor.drawing import ADD, DELETE, LIFETIME, Shape, shapes
+from navrisk_monitor.drawing import LIFETIME, Shape, shapes
 
 
 class AlertBag:
@@ -61,7 +61,7 @@ class AlertBag:
             header=header,
             ns=shape.name,
             type=shape.kind,
-            action=ADD if shape.points or shape.text else DELETE,
+            action=shape.action,
             pose=make('geometry_msgs/msg/Pose', position=position, orientation=upright),
             scale=make('geometry_msgs/msg/Vector3', x=size, y=size, z=size),
             color=make('std_msgs/msg/ColorRGBA', **dict(zip('rgba', shape.colour, strict=True))),
