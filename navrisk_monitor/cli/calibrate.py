@@ -1,7 +1,6 @@
 """Fit the monitor to your robot and to a budget of false alarms, from its ordinary driving."""
 
 import argparse
-import math
 import textwrap
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from navrisk_monitor.errors import ParameterError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.networks import chance, write_model
 from navrisk_monitor.parameter_file import format_parameter_file, partial_parameters
+from navrisk_monitor.scoring.thresholds import rounded_up
 
 _BUDGET = 50.0  # false alarms an hour
 _HIGHEST = 0.99  # that warn_threshold takes
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     evidence, parameters = Evidence(surveys, basis), partial_parameters(common)
     thresholds = Monitor(parameters, model).thresholds
     before, choice = evidence.as_it_is(thresholds), evidence.choose(thresholds, budget, bool(out))
-    warn = min(math.ceil(chance(choice.trials[0].threshold) * 1e4) / 1e4, _HIGHEST)
+    warn = min(rounded_up(chance(choice.trials[0].threshold)), _HIGHEST)
     values: dict[str, Any] = leniency(parameters) if choice.setting.lenient else {}
     values |= {'warn_threshold': warn, 'error_threshold': choice.setting.error_threshold}
     if out:

@@ -36,10 +36,9 @@ def of_fleet(
     """What happened, where most, and to whom."""
     counts = Counter(x.kind for x in events)
     kinds = [x for x in KINDS if counts[x] or (x in KINDS[:2] and whole.rates[x])]
-    had = ', '.join(wording.counted(counts[x], wording.KINDS[x][0]) for x in kinds)
     yield (
         f'{wording.counted(len(robots), "robot")} drove {wording.distance(whole.metres)} in '
-        f'{wording.duration(whole.seconds)}, with {had}.'
+        f'{wording.duration(whole.seconds)}, with {wording.counted_events(counts, kinds)}.'
     )
     if spots:
         centre = spots[0].centre

@@ -28,9 +28,7 @@ class HotSpot(NamedTuple):
     def described(self) -> str:
         """As '1 contact, 3 near misses'."""
         counts = Counter(x.kind for x in self.events)
-        return ', '.join(
-            wording.counted(counts[x], wording.KINDS[x][0]) for x in KINDS if counts[x]
-        )
+        return wording.counted_events(counts, (x for x in KINDS if counts[x]))
 
 
 def hot_spots(events: Sequence[Occurrence]) -> list[HotSpot]:

@@ -60,12 +60,16 @@ def for_budget(runs: Runs, budget: float) -> Thresholds:
             'the footprint, max_deceleration and reaction_time.'
         )
     warn = min(max(runs.threshold_for_budget(ALARM, budget), _LOWEST), HIGHEST)
-    return Thresholds(math.ceil(warn * 1e4) / 1e4, error)
+    return Thresholds(rounded_up(warn), error)
 
 
 def error_for_budget(runs: Runs, budget: float) -> float:
     """The lowest threshold that keeps to ERROR_SHARE of it."""
     # The braking check's own ERRORs come on top, as no threshold could remove them.
     allowed = ERROR_SHARE * budget + runs.false_alarm_rate(ERROR, ALWAYS)
-    error = min(max(runs.threshold_for_budget(ERROR, allowed), LEAST_IMMINENCE), HIGHEST)
-    return math.ceil(error * 1e4) / 1e4
+    return rounded_up(min(max(runs.threshold_for_budget(ERROR, allowed), LEAST_IMMINENCE), HIGHEST))
+
+
+def rounded_up(threshold: Array | float) -> float:
+    """A threshold to four places. Rounding down could break its budget."""
+    return math.ceil(threshold * 1e4) / 1e4

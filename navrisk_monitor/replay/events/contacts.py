@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from navrisk_monitor.errors import ParameterError
+from navrisk_monitor.replay.report.wording import listed
 
 CONTACTS_FILE = 'contacts.csv'  # in a bag's folder, it gives the contacts of that bag
 _TIME_COLUMN = re.compile(r'(contact[ _]?)?(time(stamp)?|t|seconds)([ _]?[(\[]?s(ec\w*)?[)\]]?)?')
 _TIME = re.compile(r'(?:(?:(\d+):)?(\d+):)?\+?((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\d?)?)\s*s?')
-_MOST_NAMED = 10
 _UNIX_TIMES = 1e8  # s; no bag is three years long
 _NANOSECONDS = 1e17
 
@@ -62,10 +62,9 @@ def read_contacts(
         raise ParameterError(f"{path} names none of these bags. Put their names in column 'bag'.")
     if strangers:
         named = [f"'{name}' (line {line})" for name, line in strangers.items()]
-        more = f' and {len(named) - _MOST_NAMED} more' * (len(named) > _MOST_NAMED)
         note(
-            f'{path} has contacts for {", ".join(named[:_MOST_NAMED])}{more}, which is none of '
-            'these bags. They are left out: check the spelling.'
+            f'{path} has contacts for {listed(named, most=10)}, which is none of these bags. '
+            'They are left out: check the spelling.'
         )
     return contacts
 

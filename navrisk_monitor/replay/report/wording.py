@@ -32,6 +32,16 @@ def counted(count: int, noun: str) -> str:
     return f'{count} {noun}' + ('' if count == 1 else 'es' if noun.endswith('s') else 's')
 
 
+def counted_events(counts: Mapping[str, int], kinds: Iterable[str]) -> str:
+    """As '1 contact, 3 near misses'."""
+    return ', '.join(counted(counts[kind], KINDS[kind][0]) for kind in kinds)
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """As 'a, b and 3 more'."""
+    return ', '.join(names[:most]) + (f' and {len(names) - most} more' if len(names) > most else '')
+
+
 def known(number: float, form: str) -> str:
     """A dash for NaN."""
     return '-' if math.isnan(number) else format(number, form)

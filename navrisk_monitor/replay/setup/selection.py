@@ -13,6 +13,7 @@ from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Mount
+from navrisk_monitor.replay.report.wording import listed
 from navrisk_monitor.sensing.clouds import cloud_of
 from navrisk_monitor.sensing.kinds import BY_TYPE, KINDS
 from navrisk_monitor.sensing.messages import UnusableMessageError
@@ -294,8 +295,7 @@ def _fingerprints(topic: Topic) -> set[bytes]:
 
 
 def _names(topics: Sequence[Topic]) -> str:
-    names = [topic.name for topic in topics]
-    return ', '.join(names[:8]) + (f' and {len(names) - 8} more' if len(names) > 8 else '')
+    return listed([topic.name for topic in topics], most=8)
 
 
 def _no_sensor(topics: Sequence[Topic]) -> str:
