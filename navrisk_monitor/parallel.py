@@ -29,6 +29,11 @@ def in_chunks(seeds: range, size: int) -> list[range]:
     return [seeds[start : start + size] for start in range(0, len(seeds), size)]
 
 
+def whole_chunks(first: int, count: int, size: int) -> list[range]:
+    """Runs of exactly `size` seeds from `first`: one at least, and enough to hold `count`."""
+    return [range(start, start + size) for start in range(first, first + max(count, 1), size)]
+
+
 def _fail(item: object) -> Any:
     raise NavriskError('A worker process was killed, perhaps for lack of memory. Lower --jobs.')
 

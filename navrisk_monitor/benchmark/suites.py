@@ -15,7 +15,7 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.errors import NavriskError
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, whole_chunks
 from navrisk_monitor.scoring.metrics import LEADS
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track
@@ -83,8 +83,7 @@ class Suite(NamedTuple):
                 )
             share = safe / hours if whole else collided / collisions
             wanted = min(drawn * (1 / max(share, 0.2) - 1), _SEEDS_A_SPLIT - drawn)
-            starts = range(drawn, drawn + max(math.ceil(wanted), 2 * _CHUNK), _CHUNK)
-            chunks = [range(first + start, first + start + _CHUNK) for start in starts]
+            chunks = whole_chunks(first + drawn, max(math.ceil(wanted), 2 * _CHUNK), _CHUNK)
             work = functools.partial(self._trials, whole)
             trials += [x for batch in workers.map(work, chunks, split) for x in batch]
             drawn += _CHUNK * len(chunks)

@@ -19,7 +19,7 @@ from xgboost import XGBClassifier
 
 from navrisk_monitor.core.forecast.model import OUTPUTS
 from navrisk_monitor.core.samples import Array
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, whole_chunks
 from navrisk_monitor.plots import figure
 from navrisk_monitor.sim import worlds
 from navrisk_monitor.sim.scenarios import Mix
@@ -55,9 +55,8 @@ def run(scale: float, workers: Workers) -> dict[str, Any]:
     """Each classifier's figures, as means over the repeats."""
     pools = {}
     for index, (kind, count) in enumerate(_EPISODES.items()):
-        first = _FIRST_SEED + index * 10**6
-        starts = range(first, first + max(round(count * scale), _CHUNK), _CHUNK)
-        batches = workers.map(functools.partial(_examples, kind), starts, kind)
+        chunks = whole_chunks(_FIRST_SEED + index * 10**6, round(count * scale), _CHUNK)
+        batches = workers.map(functools.partial(_examples, kind), chunks, kind)
         rows = Rows.of(x for batch in batches for x in batch)
         pools[kind] = _Set(rows.features, rows.labels[:, _LABEL])
     work = functools.partial(_repeat, pools, min(max(scale, 0.15), 1.0))
@@ -111,8 +110,7 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
         loss.legend(fontsize='small')
 
 
-def _examples(kind: str, first: int) -> list[Examples]:
-    seeds = range(first, first + _CHUNK)
+def _examples(kind: str, seeds: range) -> list[Examples]:
     if kind in _ODD:
         return [of_episode(odd_input.episode(kind, seed, _INDOORS)) for seed in seeds]
     return simulated(_MIXES.get(kind, _INDOORS), 10, seeds)

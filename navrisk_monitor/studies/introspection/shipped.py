@@ -15,7 +15,7 @@ from navrisk_monitor.core.monitor import Monitor
 from navrisk_monitor.core.samples import Array
 from navrisk_monitor.core.stream import play
 from navrisk_monitor.core.verdict import WARN_RISK
-from navrisk_monitor.parallel import Workers
+from navrisk_monitor.parallel import Workers, whole_chunks
 from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.runs import Runs
 from navrisk_monitor.scoring.track import Track, on_grid
@@ -28,6 +28,7 @@ from navrisk_monitor.training.examples import Rows, simulated
 
 ORDINARY = 'ordinary'
 _EPISODES = {ORDINARY: 400, **dict.fromkeys(odd_input.KINDS, 160)}
+_FOR_CALIBRATION = 600  # episodes
 _FASTEST = 3.0  # m/s in training
 _FIRST_SEED = 3_300_000_000
 _CHUNK = 8
@@ -48,14 +49,11 @@ class _Judged(NamedTuple):
 
 def run(scale: float, workers: Workers) -> dict[str, Any]:
     """Each odd kind against ordinary episodes."""
-
-    def starts(index: int, count: int) -> range:
-        first = _FIRST_SEED + index * 10**6
-        return range(first, first + max(round(count * scale), _CHUNK), _CHUNK)
-
     values, kinds = {}, {}
     for index, (kind, count) in enumerate(_EPISODES.items()):
-        batches = workers.map(functools.partial(_judge_all, kind), starts(index, count), kind)
+        batches = workers.map(
+            functools.partial(_judge_all, kind), _chunks(index, count * scale), kind
+        )
         judged = [x for batch in batches for x in batch]
         values[kind] = np.concatenate([x.uncertainties for x in judged])
         runs = Runs.of((x.track, x.risks) for x in judged)
@@ -71,7 +69,9 @@ def run(scale: float, workers: Workers) -> dict[str, Any]:
             'saved_by_rule': int((warned & ~alone).sum()),
             'false_alarms_per_hour': [round(runs.false_alarm_rate(x, WARN_RISK)) for x in (1, 0)],
         }
-    rows = list(workers.map(_rows, starts(len(_EPISODES), 600), 'calibration'))
+    rows = list(
+        workers.map(_rows, _chunks(len(_EPISODES), _FOR_CALIBRATION * scale), 'calibration')
+    )
     features, labels, _ = map(np.concatenate, zip(*rows, strict=True))
     chances = Model().probabilities(features)
     return {
@@ -122,8 +122,12 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
         reliability.legend(fontsize='small')
 
 
-def _judge_all(kind: str, first: int) -> list[_Judged]:
-    models, seeds = (Model(), _AlwaysSure()), range(first, first + _CHUNK)
+def _chunks(index: int, count: float) -> list[range]:
+    return whole_chunks(_FIRST_SEED + index * 10**6, round(count), _CHUNK)
+
+
+def _judge_all(kind: str, seeds: range) -> list[_Judged]:
+    models = Model(), _AlwaysSure()
     if kind == ORDINARY:
         return [_judge(Simulation(draw(seed)).run(), models, 0.0) for seed in seeds]
     slowest = _FASTEST if kind == 'too fast' else 0.0
@@ -142,8 +146,8 @@ def _judge(episode: Episode, models: tuple[Model, Model], slowest: float) -> _Ju
     return _Judged(uncertainties[np.isfinite(uncertainties)], track, risks)
 
 
-def _rows(first: int) -> Rows:
-    return Rows.of(simulated(Mix(), 1, range(first, first + _CHUNK)))
+def _rows(seeds: range) -> Rows:
+    return Rows.of(simulated(Mix(), 1, seeds))
 
 
 def _calibration(chances: Array, truth: Array) -> dict[str, Any]:
