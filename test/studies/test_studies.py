@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import RBF
 
+from navrisk_monitor.parallel import Workers
 from navrisk_monitor.studies import scitos
+from navrisk_monitor.studies.introspection import shipped
 from navrisk_monitor.studies.introspection.ivm import InformativeVectorMachine
 
 pytest.importorskip('xgboost')
@@ -66,6 +68,18 @@ def test_introspection_flags_odd_input(study):
     )
     assert results['shipped']['auroc'] > 0.8
     assert results['shipped']['kinds']['ordinary']['unsure_share'] < 0.05
+
+
+def test_a_tiny_study_draws_on_until_a_robot_is_too_fast(monkeypatch):
+    def judge_all(kind, seeds):
+        drawn.append(seeds)
+        return [shipped._Judged(np.ones(int(len(drawn) == 3)), None, None)]
+
+    drawn = []
+    monkeypatch.setattr(shipped, '_judge_all', judge_all)
+    judged = shipped._sample(1, 'too fast', 0.01, Workers(1))
+    assert [len(x.uncertainties) for x in judged] == [0, 0, 1]
+    assert len(set(drawn)) == 3
 
 
 @pytest.mark.parametrize(('text', 'remedy'), [('1,2,3\n', 'line 1'), ('', '0 rows')])

@@ -50,11 +50,8 @@ class _Judged(NamedTuple):
 def run(scale: float, workers: Workers) -> dict[str, Any]:
     """Each odd kind against ordinary episodes."""
     values, kinds = {}, {}
-    for index, (kind, count) in enumerate(_EPISODES.items()):
-        batches = workers.map(
-            functools.partial(_judge_all, kind), _chunks(index, count * scale), kind
-        )
-        judged = [x for batch in batches for x in batch]
+    for index, kind in enumerate(_EPISODES):
+        judged = _sample(index, kind, scale, workers)
         values[kind] = np.concatenate([x.uncertainties for x in judged])
         runs = Runs.of((x.track, x.risks) for x in judged)
         warned, alone = (runs.before_collisions(x, 1.0) >= WARN_RISK for x in (0, 1))
@@ -124,6 +121,17 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
 
 def _chunks(index: int, count: float) -> list[range]:
     return whole_chunks(_FIRST_SEED + index * 10**6, round(count), _CHUNK)
+
+
+def _sample(index: int, kind: str, scale: float, workers: Workers) -> list[_Judged]:
+    """One kind's episodes. At a tiny scale no robot may get too fast, and more are then drawn."""
+    chunks = _chunks(index, _EPISODES[kind] * scale)
+    judged = [x for y in workers.map(functools.partial(_judge_all, kind), chunks, kind) for x in y]
+    for seeds in _chunks(index, _EPISODES[kind])[len(chunks) :]:
+        if any(len(x.uncertainties) for x in judged):
+            break
+        judged += _judge_all(kind, seeds)
+    return judged
 
 
 def _judge_all(kind: str, seeds: range) -> list[_Judged]:
