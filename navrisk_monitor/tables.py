@@ -11,7 +11,12 @@ def and_interval(estimate: Sequence[float | None], form: str) -> tuple[str, str]
 
 def with_interval(estimate: Sequence[float | None], form: str) -> str:
     """A value, with its interval in brackets."""
-    return '{} ({})'.format(*and_interval(estimate, form))
+    return bracketed(*and_interval(estimate, form))
+
+
+def bracketed(value: str, interval: str) -> str:
+    """Those two cells as one."""
+    return f'{value} ({interval})' if interval else value
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -18,6 +18,7 @@ from navrisk_monitor.core.forecast.window import STEP
 from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.rules import SETTINGS
 from navrisk_monitor.scoring.runs import Runs
+from navrisk_monitor.tables import bracketed, markdown
 
 _FOLDS = 3
 _OWN = {'defaults': DEFAULTS, 'without its checks': MODEL_ALONE, 'calibrated': CALIBRATED}
@@ -71,7 +72,7 @@ def table(results: Mapping[str, Any]) -> str:
         f'and {whole["moving"]} moving obstacles painted in. What is tuned has a budget of '
         f'{results["budget_per_hour"]:g} an hour.'
     )
-    tables = (trials.columns(title, {x: tallies[x] for x in y}) for title, y in blocks.items())
+    tables = (_columns(title, {x: tallies[x] for x in y}) for title, y in blocks.items())
     return '\n\n'.join([*tables, size])
 
 
@@ -89,6 +90,13 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
             panel.set(ylabel='false alarms an hour', ylim=(0, None))
         entries = axes[0].get_legend_handles_labels()
         axes[0].figure.legend(*entries, loc='outside lower center', ncols=3, fontsize='small')
+
+
+def _columns(title: str, tallies: Mapping[str, Mapping[str, float]]) -> str:
+    """A column for each tally. Three of them leave no room for columns of intervals."""
+    each = [trials.figures(x) for x in tallies.values()]
+    rows = [(row, *(bracketed(*x[row]) for x in each)) for row in each[0]]
+    return markdown((title, *tallies), rows)
 
 
 def _as_many(drives: Runs, painted: Runs) -> Trial:

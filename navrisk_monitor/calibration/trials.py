@@ -12,7 +12,7 @@ from navrisk_monitor.core.samples import Array
 from navrisk_monitor.scoring import intervals
 from navrisk_monitor.scoring.metrics import alarm_units
 from navrisk_monitor.scoring.runs import Runs
-from navrisk_monitor.tables import markdown, with_interval
+from navrisk_monitor.tables import and_interval, markdown
 
 EARLY_LEADS = 1.0, 1.5, 2.0  # s
 _SHOWN_LEADS = 0.5, 1.0, 2.0  # s
@@ -62,23 +62,25 @@ def total(tallies: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 
 def columns(title: str, tallies: Mapping[str, Mapping[str, float]]) -> str:
-    """A table with a column for each tally."""
-    cells = [_cells(x) for x in tallies.values()]
-    return markdown((title, *tallies), [(name, *(x[name] for x in cells)) for name in cells[0]])
+    """A table with two columns for each tally: its figures, and their intervals."""
+    each = [figures(x) for x in tallies.values()]
+    header = title, *(cell for name in tallies for cell in (name, 'interval'))
+    return markdown(header, [(row, *(cell for x in each for cell in x[row])) for row in each[0]])
 
 
-def _cells(tally: Mapping[str, float]) -> dict[str, str]:
+def figures(tally: Mapping[str, float]) -> dict[str, tuple[str, str]]:
+    """A tally's figures as text, each with its interval. A plain count has none."""
     false = intervals.rate(int(tally['false_alarms']), tally['safe_hours'])
     every = intervals.rate(int(tally['alarms']), tally['driving_hours'])
     cells = {
-        'false alarms an hour': with_interval(false, '.1f'),
-        'all alarms an hour': with_interval(every, '.1f'),
+        'false alarms an hour': and_interval(false, '.1f'),
+        'all alarms an hour': and_interval(every, '.1f'),
     }
     for kind, lead in itertools.product(('standing', 'moving'), _SHOWN_LEADS):
         if tally[kind]:
             share = intervals.share(int(tally[f'{kind}_{lead:g}']), int(tally[kind]))
-            cells[f'{kind} obstacles warned at {lead:g} s'] = with_interval(share, '.0%')
+            cells[f'{kind} obstacles warned at {lead:g} s'] = and_interval(share, '.0%')
     for lead in _SHOWN_LEADS if tally['contacts'] else ():
         count = f'{tally[f"contacts_{lead:g}"]} of {tally["contacts"]}'
-        cells[f'recorded contacts warned at {lead:g} s'] = count
+        cells[f'recorded contacts warned at {lead:g} s'] = count, ''
     return cells

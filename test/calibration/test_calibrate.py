@@ -57,9 +57,8 @@ def test_it_keeps_to_the_budget_and_its_files_can_be_moved(tmp_path, navrisk, ba
     file, moved = tmp_path / 'laptop/robot.yaml', tmp_path / 'robot/robot.yaml'
     status, printed = navrisk('calibrate', *bags, *RADIUS, '--budget', 160, '--out', file, '-j', 1)
     assert status == 0
-    assert re.search(
-        r'standing obstacles warned at 2 s +\| \d+% \(\d+% to \d+%\) +\| \d+%', printed
-    )
+    assert re.search(r'standing obstacles warned at 2 s( +\| \d+% +\| \d+% to \d+%){2}', printed)
+    assert max(len(x) for x in printed.splitlines() if x.startswith('|')) <= 100
     assert 'cannot prove a budget of 160' in printed
     assert 'itself unsafe. Contacts: 1.' in printed
     assert 'not overwritten' in navrisk('calibrate', bags[0], '--out', file)[1]
