@@ -27,7 +27,7 @@ class IncidentFolder:
     """Several robots may share one. An incident is made in `staging`, and then moved out."""
 
     def __init__(self, path: Path, robot: str, limit: int) -> None:
-        self.path, self._robot, self._limit = path, robot, limit
+        self.path, self.robot, self._limit = path, robot, limit
         self.staging = path / f'.writing-{hashlib.sha256(robot.encode()).hexdigest()[:8]}'
 
     def recover(self) -> list[Path]:
@@ -71,7 +71,7 @@ class IncidentFolder:
                 if _NAME.fullmatch(path.name) and not path.is_symlink():
                     facts = json.loads((path / INCIDENT_FILE).read_bytes())
                     sizes = {x.name: x.stat().st_size for x in path.iterdir()}
-                    if facts['robot'] == self._robot and sizes.keys() <= set(facts['files']):
+                    if facts['robot'] == self.robot and sizes.keys() <= set(facts['files']):
                         yield _Own(int(facts['serial']), sum(sizes.values()), path)
 
 

@@ -39,6 +39,7 @@ class Incident:
     triggers: list[Trigger]
     size: int
     began: float = field(default_factory=time.time)
+    files: dict[str, bytes] = field(default_factory=dict)  # that go beside its bag
 
     @property
     def name(self) -> str:

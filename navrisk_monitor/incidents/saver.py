@@ -4,7 +4,8 @@ import json
 import queue
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
@@ -41,14 +42,14 @@ class Saver:
         self._thread = threading.Thread(target=self._work, name='black box', daemon=True)
         self._thread.start()
 
-    def save(self, incident: Incident, robot: str, files: Mapping[str, bytes], whole: bool) -> None:
+    def save(self, incident: Incident, whole: bool) -> None:
         """One that is not yet `whole` is only staged, in case the node is killed before it is."""
         if self._jobs.qsize() >= _BACKLOG:
             text = f'The incident {incident.name} is lost, as {self._folder.path} is too slow.'
             self.news.put(News(f'{text} Check that disk.', trouble=True))
             return
-        copy = Incident(incident.messages[:], incident.triggers[:], incident.size, incident.began)
-        self._jobs.put(partial(self._save, copy, robot, files, whole))
+        copy = replace(incident, messages=incident.messages[:], triggers=incident.triggers[:])
+        self._jobs.put(partial(self._save, copy, whole))
 
     def close(self) -> None:
         """Wait a little for what is being written."""
@@ -70,16 +71,14 @@ class Saver:
             text = f'The last run was killed during an incident. What it had saved is in {path}.'
             self.news.put(News(text, trouble=True))
 
-    def _save(
-        self, incident: Incident, robot: str, files: Mapping[str, bytes], whole: bool
-    ) -> None:
+    def _save(self, incident: Incident, whole: bool) -> None:
         folder = self._folder
         if not whole:
-            self._write(folder.staging / f'{incident.name}{CUT}', incident, robot, files)
+            self._write(folder.staging / f'{incident.name}{CUT}', incident)
             return
         staged = folder.staging / folder.free_name(incident.name)
         try:
-            self._write(staged, incident, robot, files)
+            self._write(staged, incident)
         except OSError:
             for path in folder.recover():
                 self.news.put(News(f'The start of the incident is saved in {path}.', saved=True))
@@ -88,23 +87,21 @@ class Saver:
         folder.clear_staging()
         self.news.put(News(f'Saved the incident {path}', saved=True))
 
-    def _write(
-        self, path: Path, incident: Incident, robot: str, files: Mapping[str, bytes]
-    ) -> None:
+    def _write(self, path: Path, incident: Incident) -> None:
         with writing_bag(path, self._release) as bag:
             for message in incident.messages:
                 time.sleep(0)  # lets the monitor have the interpreter at once
                 self.idle.wait()
                 bag.write_serialized(*message[1:], round(message.time * 1e9))
-            for name, content in files.items():
+            for name, content in incident.files.items():
                 (bag.folder / name).write_bytes(content)
             triggers = [
                 {'utc': _utc(x.time), 'reason': x.reason, 'message': x.message}
                 for x in incident.triggers
             ]
             names = {INCIDENT_FILE, 'metadata.yaml', *(x.name for x in bag.folder.iterdir())}
-            facts = {'robot': robot, 'serial': self._folder.next_serial(), 'triggers': triggers}
-            text = json.dumps(facts | {'files': sorted(names)}, indent=2)
+            facts = {'robot': self._folder.robot, 'serial': self._folder.next_serial()}
+            text = json.dumps(facts | {'triggers': triggers, 'files': sorted(names)}, indent=2)
             (bag.folder / INCIDENT_FILE).write_text(f'{text}\n')
         for each in (*path.iterdir(), path, path.parent):
             sync(each)

@@ -44,12 +44,11 @@ class BlackBox:
         self.saved = 0
         self.warnings: list[str] = []  # until the next incident is saved
         self._node, self._clock = node, clock
-        self._robot = hardware_id(node, parameters.robot_id)
+        robot = hardware_id(node, parameters.robot_id)
         self._path = Path(parameters.incident_folder).expanduser().absolute()
         limit = round(parameters.incident_disk_limit * 1e6)
         self._memory, self._triggers = Memory(min(MOST_BYTES, limit // 2)), Triggers()
-        self._settings = Settings(monitor, self._robot)
-        self._files: dict[str, bytes] = {}
+        self._settings = Settings(monitor, robot)
         self._switches: dict[str, Switch] = defaultdict(Switch)
         self._bumpers = Bumpers(node, inbox, parameters.bumper_topic, self._on_bumper)
         # Topics keep the names that the parameters give them, so that those hold for the bag.
@@ -57,7 +56,7 @@ class BlackBox:
             functools.partial(node.resolve_topic_name, only_expand=True)
         )
         release = Stores.ROS2_JAZZY if hasattr(Range, 'variance') else Stores.ROS2_HUMBLE
-        self._saver = Saver(IncidentFolder(self._path, self._robot, limit), release)
+        self._saver = Saver(IncidentFolder(self._path, robot, limit), release)
         sys.setswitchinterval(_SWITCH_INTERVAL)
         inbox.tap(lambda kind: _type_name(kind) in INPUT_TYPES, self.keep)
 
@@ -97,11 +96,12 @@ class BlackBox:
         """Open an incident, or join the open one. Returns where it will be."""
         self._finish_if_over()
         opens = self._memory.trigger(Trigger(self._clock.now, reason, message))
-        assert self._memory.open
+        incident = self._memory.open
+        assert incident
         if opens:
-            self._files = self._settings.files(self._path / self._memory.open.name)
-            self._saver.save(self._memory.open, self._robot, self._files, False)
-        return self._path / self._memory.open.name
+            incident.files = self._settings.files(self._path / incident.name)
+            self._saver.save(incident, whole=False)
+        return self._path / incident.name
 
     def tick(self) -> None:
         """Save an incident whose time is up, and tell what has become of earlier ones."""
@@ -127,7 +127,7 @@ class BlackBox:
     def _finish(self) -> None:
         if incident := self._memory.open:
             self._memory.open = None
-            self._saver.save(incident, self._robot, self._files, True)
+            self._saver.save(incident, whole=True)
 
     def _tell(self) -> None:
         while not self._saver.news.empty():

@@ -56,7 +56,7 @@ def save(folder, robot, days):
     writer.idle.set()
     for day in days:
         incident = Incident([message(1.0, 100_000)], [Trigger(1.0, 'bumper', '')], 0, day * 86400)
-        writer.save(incident, robot, {}, True)
+        writer.save(incident, whole=True)
         assert writer.news.get(timeout=30).saved
     writer.close()
 
@@ -80,7 +80,7 @@ def test_a_stalled_disk_blocks_nothing_and_what_is_lost_is_reported(tmp_path, mo
     writer = Saver(IncidentFolder(tmp_path, 'anna', 10**9), Stores.ROS2_JAZZY)
     writer.idle.set()
     for _ in range(9):
-        writer.save(Incident([message(1.0)], [Trigger(1.0, 'bumper', '')], 0), 'anna', {}, True)
+        writer.save(Incident([message(1.0)], [Trigger(1.0, 'bumper', '')], 0), whole=True)
     assert 'is too slow' in writer.news.get_nowait().text
     disk.set()
     writer.close()
