@@ -19,16 +19,12 @@ class Markers:
     def __init__(self, node: Node, frame: str) -> None:
         self._publisher = node.create_publisher(MarkerArray, 'navrisk/markers', 1)
         self._frame = frame
-        self.wanted = False
-
-    def follow_graph(self) -> None:
-        """Look for a subscriber."""
-        self.wanted = self._publisher.get_subscription_count() > 0
 
     def publish(self, verdict: Verdict, forecast: Forecast | None) -> None:
         """Draw a verdict, with the forecast that it rests on."""
-        markers = list(map(self._marker, shapes(verdict, forecast)))
-        self._publisher.publish(MarkerArray(markers=markers))
+        if self._publisher.get_subscription_count():
+            markers = list(map(self._marker, shapes(verdict, forecast)))
+            self._publisher.publish(MarkerArray(markers=markers))
 
     def _marker(self, shape: Shape) -> Any:
         marker = Marker(ns=shape.name, type=shape.kind, text=shape.text, frame_locked=True)

@@ -47,7 +47,7 @@ except ImportError:
     TFMessage = None
 
 TICK_PERIOD = 0.1  # s
-GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel, or a viewer of the markers
+GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel
 _LATELY = 2.0  # s
 NO_TF = (
     'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
@@ -218,18 +218,10 @@ class MonitorNode:
         if self._latest:
             self._health.report(State.of(self._latest, warnings), self._clock.now, self._facts)
         self._follow_tf()
-        footprint = self._parameters.footprint_topic
-        self._listen_while(
-            not self._monitor.parameters.gives_size(),
-            PolygonStamped,
-            footprint,
-            self._on_footprint,
-            NEWEST,
-        )
+        topic, unsized = self._parameters.footprint_topic, not monitor.parameters.gives_size()
+        self._listen_while(unsized, PolygonStamped, topic, self._on_footprint, NEWEST)
         if steady >= self._graph_due:
             self._graph_due = steady + GRAPH_PERIOD
-            self._markers.follow_graph()
-            self._obstacles.follow_graph()
             self._acting.follow_graph()
             if self._commands:
                 self._commands.follow_graph()
@@ -286,8 +278,6 @@ class MonitorNode:
         self._alarms.see(verdict, bool(place and place.velocity and place.under_way))
         if self._black_box:
             self._black_box.see(assessment, verdict, alert)
-        if self._markers.wanted:
-            self._markers.publish(verdict, assessment.forecast)
-        if self._obstacles.wanted:
-            refusal = self._acting.guard.refusal
-            self._obstacles.publish(assessment, refusal.obstacle if refusal else None, stamp)
+        refusal = self._acting.guard.refusal
+        self._markers.publish(verdict, assessment.forecast)
+        self._obstacles.publish(assessment, refusal.obstacle if refusal else None, stamp)

@@ -26,14 +26,11 @@ class Obstacles:
         self._cloud = PointCloud2(height=1, fields=fields, point_step=12, is_dense=True)
         self._cloud.header.frame_id = frame
         self._threats = Threats()
-        self.wanted = False
-
-    def follow_graph(self) -> None:
-        """Look for a subscriber."""
-        self.wanted = self._publisher.get_subscription_count() > 0
 
     def publish(self, assessment: Assessment, refused: complex | None, stamp: Any) -> None:
         """With no threat the cloud is empty, so that a layer knows that its source lives."""
+        if not self._publisher.get_subscription_count():
+            return
         points, cloud = self._threats.update(assessment, refused), self._cloud
         rows = np.column_stack([points.real, points.imag, np.full(len(points), _HEIGHT)])
         cloud.header.stamp, cloud.data = stamp, array.array('B', rows.astype('<f4').tobytes())
