@@ -61,9 +61,8 @@ class ParameterFile:
         """A model that is not where `values` say may have been copied along with this file."""
         model = Path(str(values.get('model') or '')).expanduser()
         beside = self.path.absolute().with_name(model.name or '.onnx')
-        return (
-            values | {'model': str(beside)} if beside.is_file() and not model.exists() else values
-        )
+        was_copied = beside.is_file() and not model.exists()
+        return values | {'model': str(beside)} if was_copied else values
 
     def names_the_monitor(self, namespace: str | None) -> bool:
         """Whether a section applies to it there."""
@@ -72,9 +71,8 @@ class ParameterFile:
     def is_for_others(self) -> bool:
         """Whether it has sections, and nothing for the monitor, not even under a misspelt name."""
         foreign = len(self._others) == len(self._sections) > 0 and not self.costmap_size()
-        return foreign and not any(
-            name in _NAMES - _COMMON for _, x in self._sections for name in x
-        )
+        misnamed = any(name in _NAMES - _COMMON for _, x in self._sections for name in x)
+        return foreign and not misnamed
 
     def uses_sim_time(self, namespace: str) -> bool:
         """Whether it tells the monitor to."""

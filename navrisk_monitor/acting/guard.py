@@ -104,14 +104,12 @@ class Guard:
         if age > self.parameters.sensor_timeout + _TICK:  # the process was kept from running
             return Action()
         reason, slowest = self._seen.verdict.reason, self.parameters.zone_speed
-        if reason is Reason.PAUSED or (
-            reason is Reason.ZONE and is_slow(scene.footprint, wish, slowest)
-        ):
+        excused = reason is Reason.ZONE and is_slow(scene.footprint, wish, slowest)
+        if excused or reason is Reason.PAUSED:
             self.refusal = None
             return Action(wish, 1.0, False)
-        if (
-            least := self._in_flight.reaction_time(now, scene.velocity)
-        ) > scene.brakes.reaction_time:
+        least = self._in_flight.reaction_time(now, scene.velocity)
+        if least > scene.brakes.reaction_time:
             scene = scene._replace(brakes=scene.brakes._replace(reaction_time=least))
         # While the stack waits, what it last wanted shows when the way is free again.
         tried = self.refusal.wish if self.refusal and wish == Velocity() else wish
@@ -121,13 +119,12 @@ class Guard:
             self._safe_share = allowed.advised / HEADROOM * speed / self._top_speed
         if self._refuses(allowed):
             turn = Velocity(0j, wish.angular)
-            if self._filters and abs(wish.angular) > _TURNING and not allowed.moves:
+            if self._filters and abs(wish.angular) > _TURNING and not allowed.for_a_mover:
                 turning = self._allowance(scene, turn, now, age)
                 if turning.room > _RELEASES and not self._braking:
                     return self._passed(now, turn.scaled(min(turning.advised, 1.0)), 0.0)
-            self.refusal = Refusal(
-                self.refusal.since if self.refusal else now, now, tried, allowed.obstacle
-            )
+            since = self.refusal.since if self.refusal else now
+            self.refusal = Refusal(since, now, tried, allowed.obstacle)
             return self._stopped(scene, wish)
         if self._braking:
             return self._stopped(scene, wish)

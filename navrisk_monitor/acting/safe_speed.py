@@ -36,7 +36,7 @@ class Allowance(NamedTuple):
     advised: float = math.inf  # and also if it carries on as it now goes
     room: float = math.inf  # m that it may still go along the command
     obstacle: complex | None = None  # in the base frame; None for unseen ground
-    moves: bool = False
+    for_a_mover: bool = False  # whether that obstacle moves
 
 
 class _Course(NamedTuple):
@@ -151,4 +151,4 @@ def _among_movers(scene: Scene, wish: Velocity, share: float, age: float) -> All
         return None
     allowed = float(shares[~meets].max(initial=0.0))
     nearest = complex(points[sweep[:, : len(times)].min(1).argmin()])
-    return Allowance(allowed, allowed, math.inf if allowed else 0.0, nearest, True)
+    return Allowance(allowed, allowed, math.inf if allowed else 0.0, nearest, for_a_mover=True)

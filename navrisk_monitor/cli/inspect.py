@@ -43,14 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
             show([heading, *(f'  {finding}' for finding in findings)])
     write_text(out, inspection.parameter_file())
     launch = f'ros2 launch navrisk_monitor monitor.launch.py params_file:={shlex.quote(str(out))}'
-    namespace = setup.inputs.namespace.lstrip('/')
-    show(
-        [
-            '',
-            f'Wrote {out}. On the robot:',
-            f'  {launch}{f" namespace:={namespace}" * bool(namespace)}',
-        ]
-    )
+    if namespace := setup.inputs.namespace.lstrip('/'):
+        launch += f' namespace:={namespace}'
+    show(['', f'Wrote {out}. On the robot:', f'  {launch}'])
     return 0
 
 

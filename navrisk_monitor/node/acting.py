@@ -84,9 +84,8 @@ class Acting:
             return []
         deaf = f'Nothing listens on {self._output.topic}, so the robot cannot be halted. Check '
         deaf += "the base's driver." if self._filters else 'twist_mux.'
-        return [deaf] * (not self._output.is_heard) + [_NO_HALT] * (
-            halt.HEARTBEAT not in self._inbox.heard
-        )
+        unheard, no_halt = not self._output.is_heard, halt.HEARTBEAT not in self._inbox.heard
+        return [text for text, applies in ((deaf, unheard), (_NO_HALT, no_halt)) if applies]
 
     def hear(self, command: Command) -> None:
         """Take the base's command, which a speed limit goes by if there is no upstream one."""
@@ -104,7 +103,7 @@ class Acting:
         if not self._output:
             self._send_stop(verdict.level >= Level.ERROR)
             return verdict
-        self._carry_out(action, False)
+        self._carry_out(action, asked=False)
         self._send_stop(action.stop)
         verdict = marked(assessment, action, self.guard.refusal, self.guard.wish(self._clock.now))
         if (silence := self._halt_silence()) and verdict.level is not Level.STALE:
@@ -123,7 +122,7 @@ class Acting:
         self._output.follow_graph(self._input.kind if self._filters else None)
         if time.monotonic() > self._stop_sent + _REPEAT:
             action = self._decide()
-            self._carry_out(action, False)
+            self._carry_out(action, asked=False)
             self._send_stop(action.stop)
 
     def follow_graph(self) -> None:
@@ -144,7 +143,7 @@ class Acting:
     def _on_upstream(self, message: Any) -> None:
         self.guard.take(Command(self._clock.now, velocity_of(message)))
         action = self._decide()
-        self._carry_out(action, True)
+        self._carry_out(action, asked=True)
         if action.stop != self._stop.data:
             self._send_stop(action.stop)
 
@@ -157,7 +156,7 @@ class Acting:
         steady, silent = time.monotonic(), self.guard.wish(self._clock.now) is None
         if action.command != Velocity():
             self._drove = steady
-        due = asked or action.command != self._sent if self._filters else action.stop
+        due = (asked or action.command != self._sent) if self._filters else action.stop
         if due or (silent and steady < self._drove + _ZEROS):
             self._output.send(action.command)
             if self.feeds_commands:

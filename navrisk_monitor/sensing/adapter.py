@@ -230,9 +230,8 @@ class MessageAdapter(Generic[Result]):
 
     def _tree_changed(self) -> None:
         self._mounts.clear()
-        offset = self._transforms.pose(self._frames.odom_child, self._frames.base)
+        child, base = self._frames.odom_child, self._frames.base
+        offset = self._transforms.pose(child, base)
         rigid = offset and 1e-3 < abs(offset.position) + abs(offset.yaw) < FARTHEST_MOUNT
-        chained = self._frames.odom_child in self._transforms.parents(self._frames.base) or (
-            self._frames.base in self._transforms.parents(self._frames.odom_child)
-        )
+        chained = child in self._transforms.parents(base) or base in self._transforms.parents(child)
         self._base_in_child = offset if rigid and chained else None

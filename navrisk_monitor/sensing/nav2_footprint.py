@@ -9,7 +9,8 @@ from navrisk_monitor.core.samples import NO_POINTS, Array, Outline, Pose
 from navrisk_monitor.sensing.messages import NONSENSE
 
 _ROUND = 0.9  # least over greatest distance of the corners; Nav2 draws a circle with 16
-_AGREEMENT = 0.015  # m
+_OFF_CENTRE = 0.3  # of its radius, which a mistimed pose may explain
+_AGREEMENT = 0.015  # m within which two corners are the same
 _FARTHEST = 5.0  # m
 _PATIENCE = 3  # polygons of a new shape, after which it is taken though they lie apart
 
@@ -31,7 +32,7 @@ class Nav2Footprint:
         if not np.abs(corners).max() < _FARTHEST or spokes.max() < 0.01:
             return None
         is_round = len(corners) >= 12 and spokes.min() > _ROUND * spokes.max()
-        if is_round and abs(corners.mean()) < 0.3 * spokes.max():
+        if is_round and abs(corners.mean()) < _OFF_CENTRE * spokes.max():
             if abs(spokes.max() - self._given.radius) < _AGREEMENT / 3:
                 return None
             self._given = Outline(now, radius=float(spokes.max()))
@@ -42,7 +43,7 @@ class Nav2Footprint:
         reshaped = len(given) != len(corners) or not _agree(_spokes(given), spokes)
         self._waited = self._waited + 1 if reshaped else 0
         steady = _agree(last, corners)
-        due = steady or self._waited >= _PATIENCE if reshaped else steady and standing
+        due = (steady or self._waited >= _PATIENCE) if reshaped else (steady and standing)
         if not due or _agree(given, corners) or not is_outline(corners):
             return None
         self._given = Outline(now, corners)

@@ -1,11 +1,10 @@
 """Finds a bag's bumper, and the times at which it is pressed. ROS has no standard message."""
 
-from collections.abc import Sequence
-
 from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.storage.records import BagError
 from navrisk_monitor.bags.topic import Topic
-from navrisk_monitor.replay.setup.selection import Inputs, find_topic
+from navrisk_monitor.replay.setup.selection import find_topic
+from navrisk_monitor.replay.setup.setup import Setup
 from navrisk_monitor.sensing.bumpers import HAZARDS, Switch, is_bumper, is_pressed
 
 _LINES = '=' * 80
@@ -45,18 +44,13 @@ class Bumper:
             self._presses.append(now)
 
 
-def find_bumpers(topics: Sequence[Topic], inputs: Inputs, name: str | None) -> list[Topic]:
-    """The bumper of that name, none for '', or for None the robot's topics that look like one."""
-    if name == '':
-        return []
-    if name is not None:
-        if topic := find_topic(topics, name, inputs.namespace):
-            return [topic]
+def find_bumpers(setup: Setup, name: str | None) -> list[Topic]:
+    """The topic of that name; none for ''; for None, the parameter's, or all that look like one."""
+    topics, inputs = setup.bag.topics, setup.inputs
+    wanted = setup.parameters.bumper_topic if name is None else name
+    if wanted and (topic := find_topic(topics, wanted, inputs.namespace)):
+        return [topic]
+    if name:
         raise BagError(f"It has no messages on '{name}'. Change --bumper-topic, or leave it out.")
-    return [
-        topic
-        for topic in topics
-        if is_bumper(inputs.relative(topic), topic.type)
-        and not topic.sampled
-        and inputs.owns(topic)
-    ]
+    ours = (x for x in topics if inputs.owns(x) and not x.sampled)
+    return [] if name == '' else [x for x in ours if is_bumper(inputs.relative(x), x.type)]

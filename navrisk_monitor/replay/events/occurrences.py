@@ -69,6 +69,7 @@ def describe(
     least = float(np.fmin.reduce(recording.clearance[first : end + 1]))
     levels = recording.level[max(start - steps(HORIZON), 0) : start + 1]
     alarm = np.isin(levels, (Level.WARN, Level.ERROR))
+    least = 0.0 if kind == 'contact' else round(max(least, 0.0), 3)  # a NaN stays one
     touches = recording.track.collision[first : end + steps(AFTERMATH)].any()
     return Occurrence(
         setup.robot,
@@ -79,7 +80,7 @@ def describe(
         round(position.real, 3),
         round(position.imag, 3),
         round(float(np.fmax.reduce(recording.speed[first : start + 1])), 2),
-        0.0 if kind == 'contact' else least if math.isnan(least) else round(max(least, 0.0), 3),
+        least,
         round(time, 1),
         round((end - start) * STEP, 1),
         round(float(lead_times(alarm, np.array([len(alarm) - 1]))[0]), 1),

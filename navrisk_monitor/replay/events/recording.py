@@ -119,10 +119,8 @@ class Recorder:
             facts = Facts(clearance, is_driving(scene.velocity), self._deviation.update(scene))
             rules = rules if verdict.reason is Reason.ZONE else usual_alarms(forecast.outlook)
         if place:
-            speed, under_way = (
-                abs(place.velocity.linear) if place.velocity else speed,
-                place.under_way,
-            )
+            speed = abs(place.velocity.linear) if place.velocity else math.nan
+            under_way = place.under_way
             self._places.add(verdict.time, place)
         ceilings = scores.highest_thresholds(self._thresholds)
         state = verdict.level, _NUMBERS[verdict.reason], under_way, facts.deviating

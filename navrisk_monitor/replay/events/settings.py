@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from navrisk_monitor.core.forecast.window import STEP
+from navrisk_monitor.core.samples import Array
 from navrisk_monitor.replay.events.recording import Recording
 from navrisk_monitor.scoring.metrics import HEADLINE_LEAD, alarm_units, warned
 
@@ -20,23 +19,21 @@ Tried = dict[str, list[dict[str, Any]]]
 
 def tried(recording: Recording) -> Tried:
     """A row for each value of each parameter, while the other one stays as it is."""
-    safe, events, rows = recording.safe(), recording.events(), {}
-    for ceiling, (name, (values, lead)) in zip(recording.ceilings.T, TRIED.items(), strict=True):
-        rows[name] = [
-            {
-                'value': value,
-                'contacts_warned': int(warned(ceiling >= value, events['contact'], lead).sum()),
-                'near_misses_warned': int(
-                    warned(ceiling >= value, events['near_miss'], lead).sum()
-                ),
-                'false_alarms': len(alarm_units(ceiling >= value, safe)),
-                'seconds_under_alarm': round(
-                    int(np.count_nonzero((ceiling >= value) & recording.track.driving)) * STEP, 1
-                ),
-            }
-            for value in values
-        ]
-    return rows
+    safe, events, driving = recording.safe(), recording.events(), recording.track.driving
+
+    def row(value: float, alarm: Array, lead: float) -> dict[str, Any]:
+        return {
+            'value': value,
+            'contacts_warned': int(warned(alarm, events['contact'], lead).sum()),
+            'near_misses_warned': int(warned(alarm, events['near_miss'], lead).sum()),
+            'false_alarms': len(alarm_units(alarm, safe)),
+            'seconds_under_alarm': round(int((alarm & driving).sum()) * STEP, 1),
+        }
+
+    return {
+        name: [row(value, ceiling >= value, lead) for value in values]
+        for ceiling, (name, (values, lead)) in zip(recording.ceilings.T, TRIED.items(), strict=True)
+    }
 
 
 def total(bags: Iterable[Tried]) -> Tried:

@@ -15,7 +15,6 @@ from navrisk_monitor.core.stream import assessed, in_step
 from navrisk_monitor.replay.events.bumpers import Bumper, find_bumpers
 from navrisk_monitor.replay.events.contacts import CONTACTS_FILE, read_contacts, since_start
 from navrisk_monitor.replay.events.recording import Facts, Recorder, Recording
-from navrisk_monitor.replay.setup.selection import find_topic
 from navrisk_monitor.replay.setup.setup import Setup
 
 _CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still counts
@@ -65,15 +64,7 @@ class Run:
         self.notes: list[str] = []
         self.contacts_from = '' if contacts is None else 'CSV'
         self.presses: list[float] = []
-        named = setup.parameters.bumper_topic
-        if (
-            bumper_topic is None
-            and named
-            and find_topic(setup.bag.topics, named, setup.inputs.namespace)
-        ):
-            topics = find_bumpers(setup.bag.topics, setup.inputs, named)
-        else:
-            topics = find_bumpers(setup.bag.topics, setup.inputs, bumper_topic)
+        topics = find_bumpers(setup, bumper_topic)
         self._bumpers = [Bumper(topic, self.presses) for topic in topics]
         own_file = setup.bag.path / CONTACTS_FILE
         if contacts is None and not bumper_topic and own_file.is_file():

@@ -57,10 +57,10 @@ def of_alarms(recording: Recording, setup: Setup, bag: str) -> Iterator[Entry]:
             outcome = 'false alarm'
         elif failing[start : end + steps(HORIZON)].any():
             continue
+        elif unknown[start:end].any():
+            outcome = 'outcome unknown'
         else:
-            outcome = (
-                'outcome unknown' if unknown[start:end].any() else 'at rest, or after an event'
-            )
+            outcome = 'at rest, or after an event'
         errors = np.flatnonzero(recording.level[start:end] == Level.ERROR)
         kind, shown = ('error', start + int(errors[0])) if len(errors) else ('warn', start)
         what = occurrences.describe(recording, setup, bag, kind, (start, end))

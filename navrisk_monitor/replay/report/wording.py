@@ -124,15 +124,14 @@ def total_lines(total: Mapping[str, Any]) -> Iterator[str]:
             f'Of {duration(driving)} of driving, {alarm:.1%} is under an alarm, {error:.1%} under '
             f'ERROR, and {blind:.1%} blind (STALE).'
         )
+    has_contacts = total['contacts_unknown'] < total['replayed']
     rows = [('', 'contacts', 'lead', 'near misses', 'false alarms', 'an hour', 'of safe time')]
     for name, score in total['scores'].items():
         lead, hourly = score['contact']['median_lead_time'], score['false_alarms_per_hour']
         rows.append(
             (
                 DETECTOR_NAMES[name],
-                _warned(score['contact'])
-                if total['contacts_unknown'] < total['replayed']
-                else 'unknown',
+                _warned(score['contact']) if has_contacts else 'unknown',
                 '-' if lead is None else f'{lead:.1f} s',
                 _warned(score['near_miss']),
                 str(score['false_alarms']),

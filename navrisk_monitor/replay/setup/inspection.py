@@ -85,9 +85,9 @@ class Inspection:
     def _find_size(self) -> bool:
         """Returns whether Nav2's footprint changes. A parameter would then override it."""
         setup = self._setup
-        outlines = (
-            [] if setup.parameters.gives_size() else list(itertools.islice(setup.outlines(), 2))
-        )
+        if setup.parameters.gives_size():
+            return False
+        outlines = list(itertools.islice(setup.outlines(), 2))
         if len(outlines) == 1:
             setup.set(setup.published_size())
         elif outlines:
@@ -150,14 +150,10 @@ class Inspection:
             return f'{topic.name}: as given in self_hits.'
         if not _is_level_lidar(topic, setup):
             return f'{topic.name}: left to the monitor to learn.'
-        footprint = footprint_of(parameters.footprint, parameters.robot_radius)
+        given = footprint_of(parameters.footprint, parameters.robot_radius)
+        footprint = given or footprint_of(*parameters.fallback()) or Circle(CAUTIOUS_RADIUS)
         frames = list(itertools.islice(keyframes(setup.player, topic), _KEYFRAMES))
-        mount = setup.mounts[topic.name][0]
-        hits = find_self_hits(
-            frames,
-            mount,
-            footprint or footprint_of(*parameters.fallback()) or Circle(CAUTIOUS_RADIUS),
-        )
+        hits = find_self_hits(frames, setup.mounts[topic.name][0], footprint)
         if hits is None:
             return f'{topic.name}: the drive is too short to tell. Record some metres with turns.'
         if not hits:

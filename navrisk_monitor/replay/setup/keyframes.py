@@ -4,8 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from navrisk_monitor.bags.decoding import decoder_of
 from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.core.perception.beams import Beams, flaw_of
@@ -18,7 +16,7 @@ from navrisk_monitor.sensing.messages import scan_of
 _SHIFT = 0.08  # m between keyframes, or
 _TURN = 0.15  # rad
 _APART = 3  # keyframes between the two scans of a pair
-_LONGEST_PAIR = Pose(1.5, 1.5)  # m and rad
+_LONGEST_SHIFT, _LONGEST_TURN = 1.5, 1.5  # m and rad between the scans of a pair
 _FRESH_ODOMETRY = 0.5  # s
 _PAIRS_OF_A_KIND = 40
 _NEAREST = 0.2  # m; nearer returns may be the robot, which overlays on nothing
@@ -64,13 +62,9 @@ def scan_pairs(frames: Iterable[Keyframe]) -> list[ScanPair]:
         recent.append((frame, _points(frame.scan)))
         (first, before), (_, after) = recent[0], recent[-1]
         motion = first.pose.inverse().then(frame.pose)
-        if (
-            len(recent) > _APART
-            and first.run == frame.run
-            and min(len(before), len(after)) >= _LEAST_POINTS
-            and abs(motion.position) < abs(_LONGEST_PAIR.position)
-            and abs(motion.yaw) < _LONGEST_PAIR.yaw
-        ):
+        comparable = len(recent) > _APART and first.run == frame.run
+        close = abs(motion.position) < _LONGEST_SHIFT and abs(motion.yaw) < _LONGEST_TURN
+        if comparable and close and min(len(before), len(after)) >= _LEAST_POINTS:
             kind = turning if abs(motion.yaw) > abs(motion.position) else straight
             if len(kind) < _PAIRS_OF_A_KIND:
                 kind.append(ScanPair(before, after, motion))
@@ -82,7 +76,5 @@ def scan_pairs(frames: Iterable[Keyframe]) -> list[ScanPair]:
 def _points(scan: Scan) -> Array:
     beams = Beams(scan)
     ranges = beams.returns(scan.ranges)[:-1]
-    points: Array = (ranges * beams.directions[:-1])[
-        np.logical_and(ranges > _NEAREST, ranges < REACH)
-    ]
+    points: Array = (ranges * beams.directions[:-1])[(ranges > _NEAREST) & (ranges < REACH)]
     return points

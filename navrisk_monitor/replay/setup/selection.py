@@ -199,12 +199,10 @@ class _Selection:
         # A cloud shows more than the scan that was cut from it.
         for topic in sorted(sensors, key=lambda x: (x in derived, x.type != CLOUD, prefer(x))):
             twin = next((other for other in kept if _same_sensor(topic, other)), None)
+            parts = {x.frame for x in separate if x.type == topic.type}
             if twin:
                 self.inputs.unused[topic.name] = f'the same sensor as {twin.name}'
-            elif (
-                topic not in separate
-                and len({x.frame for x in separate if x.type == topic.type}) > 1
-            ):
+            elif topic not in separate and len(parts) > 1:
                 self.inputs.unused[topic.name] = 'merged from the other sensors'
             else:
                 kept.append(topic)

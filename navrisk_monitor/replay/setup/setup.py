@@ -55,7 +55,7 @@ class Setup:
         self._name_topics()
         self._find_timeouts()
         self._place_sensors()
-        self._name_topics()
+        self._name_topics()  # again, as a sensor with no mounting has been dropped
         self._find_size()
 
     @property
@@ -164,14 +164,11 @@ class Setup:
         if not links:
             topic = self.parameters.odom_topic
             others = [name for name, why in self.inputs.unused.items() if 'odom_topic' in why]
-            raise BagError(
-                f"It has no odometry: no Odometry on '{topic}', and no '{wanted}' frame on tf. "
-                + (
-                    f'Set odom_topic to {" or ".join(others)}.'
-                    if others
-                    else 'Record the odometry too, or set odom_frame if tf has it by another name.'
-                )
-            )
+            remedy = 'Record the odometry too, or set odom_frame if tf has it by another name.'
+            if others:
+                remedy = f'Set odom_topic to {" or ".join(others)}.'
+            cause = f"no Odometry on '{topic}', and no '{wanted}' frame on tf"
+            raise BagError(f'It has no odometry: {cause}. {remedy}')
         return min(links, key=lambda x: (x[1] not in ours, 'base' not in x[1], x))
 
     def _check_limits(self) -> None:
