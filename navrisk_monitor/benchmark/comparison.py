@@ -79,7 +79,7 @@ def compare(calibration: Runs, test: Runs, ablated: bool, recall: float = 0.8) -
             'without_its_checks': _beside_a_rule(calibration, test, Tuned(MODEL_ALONE, WARN_RISK)),
         },
         'unsure_share': round(float(np.mean(known >= UNSURE)), 4),
-        'curves': {name: _curve(calibration, test, name, x) for name, x in tuned.items()},
+        'curves': {name: _curve(calibration, test, name, x.contender) for name, x in tuned.items()},
     }
 
 
@@ -110,14 +110,14 @@ def _early(calibration: Runs, test: Runs, budget: float) -> dict[str, Any]:
     }
 
 
-def _curve(calibration: Runs, test: Runs, name: str, tuned: Tuned) -> list[list[float]]:
+def _curve(calibration: Runs, test: Runs, name: str, column: int) -> list[list[float]]:
     """[share warned, false alarms an hour] on the test split, tuned anew for each point."""
     points = []
     for recall in _CURVE:
         if name in RULES:
             point = best_setting(calibration, (name,), recall)
         else:
-            point = tuned._replace(threshold=calibration.threshold_for_recall(tuned[0], recall))
+            point = Tuned(column, calibration.threshold_for_recall(column, recall))
         points.append([round(test.recall(*point), 3), round(test.false_alarm_rate(*point), 1)])
     return points
 

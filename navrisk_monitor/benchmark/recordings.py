@@ -55,8 +55,8 @@ def compare(
         for name, plans in _RIVALS.items():
             allowed = (x for x, y in zip(rules, SETTINGS, strict=True) if plans or y.rule != 'plan')
             best = max(allowed, key=Trial.merit)
-            tried[name].append(Trial(*test, *best[2:]).tally(moves))
-            chosen[-1][name] = held_out.rule_of(*best[2:])
+            tried[name].append(Trial(*test, best.column, best.threshold).tally(moves))
+            chosen[-1][name] = held_out.rule_of(best.column, best.threshold)
     tried[_AS_MANY] = [_as_many(*runs(surveys, choice)).tally(movers_in(surveys))]
     tallies = {name: trials.total(x) for name, x in tried.items()}
     return {'budget_per_hour': budget, 'tallies': tallies, 'chosen': chosen}
@@ -81,10 +81,8 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
     with figure(path, 2) as axes:
         for panel, lead in zip(axes, '12', strict=True):
             for name, x in results['tallies'].items():
-                point = (
-                    100 * x[f'standing_{lead}'] / max(x['standing'], 1),
-                    x['false_alarms'] / x['safe_hours'],
-                )
+                warned = 100 * x[f'standing_{lead}'] / max(x['standing'], 1)
+                point = warned, x['false_alarms'] / x['safe_hours']
                 panel.plot(*point, 'o' if name in _OWN else 's', label=name)
             panel.set(xlabel=f'standing obstacles warned at {lead} s (%)', xlim=(0, 102))
             panel.set(ylabel='false alarms an hour', ylim=(0, None))
@@ -104,7 +102,7 @@ def _as_many(drives: Runs, painted: Runs) -> Trial:
     recall = painted.recall(DEFAULTS, 0.0)
     columns = range(FIRST_RULE, len(drives.scores))
     rules = (Trial(drives, painted, x, painted.threshold_for_recall(x, recall)) for x in columns)
-    return min(rules, key=lambda x: drives.false_alarms(*x[2:]))
+    return min(rules, key=lambda x: drives.false_alarms(x.column, x.threshold))
 
 
 def _halves(survey: Survey) -> list[Survey]:

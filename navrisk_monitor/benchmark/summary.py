@@ -9,13 +9,8 @@ from navrisk_monitor.plots import figure
 from navrisk_monitor.scoring.rules import RULES
 from navrisk_monitor.tables import markdown, with_interval
 
-_COLOURS = dict(
-    zip(
-        RULES,
-        ('tab:gray', 'tab:olive', 'tab:orange', 'tab:red', 'tab:purple', 'tab:green'),
-        strict=True,
-    )
-)
+_HUES = 'gray', 'olive', 'orange', 'red', 'purple', 'green'
+_COLOURS = {rule: f'tab:{hue}' for rule, hue in zip(RULES, _HUES, strict=True)}
 _DASHES = {'monitor_without_plan': '--', 'monitor_without_intent': ':'}
 
 

@@ -1,7 +1,7 @@
 """How one score did at one threshold."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -28,7 +28,8 @@ class Trial(NamedTuple):
 
     def merit(self) -> float:
         """The mean share warned, over EARLY_LEADS."""
-        return float(np.mean([self.painted.recall(*self[2:], lead) for lead in EARLY_LEADS]))
+        recalls = [self.painted.recall(self.column, self.threshold, x) for x in EARLY_LEADS]
+        return float(np.mean(recalls))
 
     def tally(self, moves: Array) -> dict[str, float]:
         """Counts that add up over trials. `moves` tells which painted obstacles do."""
@@ -54,10 +55,9 @@ class Trial(NamedTuple):
 
 def total(tallies: Iterable[Mapping[str, float]]) -> dict[str, float]:
     """Their sum."""
-    sums: dict[str, float] = defaultdict(int)
+    sums: Counter[str] = Counter()
     for tally in tallies:
-        for name, count in tally.items():
-            sums[name] += count
+        sums.update(tally)
     return dict(sums)
 
 

@@ -89,10 +89,10 @@ class Saver:
 
     def _write(self, path: Path, incident: Incident) -> None:
         with writing_bag(path, self._release) as bag:
-            for message in incident.messages:
+            for seconds, topic, type_name, data in incident.messages:
                 time.sleep(0)  # lets the monitor have the interpreter at once
                 self.idle.wait()
-                bag.write_serialized(*message[1:], round(message.time * 1e9))
+                bag.write_serialized(topic, type_name, data, round(seconds * 1e9))
             for name, content in incident.files.items():
                 (bag.folder / name).write_bytes(content)
             triggers = [

@@ -1,6 +1,7 @@
 """Each experiment, fold by fold."""
 
 import functools
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -188,16 +189,11 @@ def _scitos(data: Scitos, workers: Workers) -> dict[str, Any]:
 def _scitos_fold(features: Array, cost: Array, fold: Fold) -> dict[str, Metrics]:
     train, test = fold
     none = Context(*np.zeros((3, len(train))))
-    return {
-        f'{name}, {style}': metrics(
-            cost[test],
-            Fitted(name, features[train], cost[train], x.weights(cost[train], none)).score(
-                features[test]
-            ),
-        )
-        for name in PAPERS
-        for style, x in STYLES.items()
-    }
+    results = {}
+    for name, (style, weighting) in itertools.product(PAPERS, STYLES.items()):
+        fitted = Fitted(name, features[train], cost[train], weighting.weights(cost[train], none))
+        results[f'{name}, {style}'] = metrics(cost[test], fitted.score(features[test]))
+    return results
 
 
 def _over_folds(folds: Iterable[Any]) -> Any:
