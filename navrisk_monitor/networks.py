@@ -14,7 +14,7 @@ from navrisk_monitor.files import replacing
 
 Layer = tuple[Array, Array]  # weights as [input, output], and biases
 
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-4  # of a probability, between the file and the arrays
 _OPSET, _IR_VERSION = 13, 7  # old enough for the onnxruntime of any ROS 2 release
 
 

@@ -8,11 +8,11 @@ import math
 
 from navrisk_monitor.core.verdict import ERROR_RISK, Level, Verdict
 
-SLOWING_RISK = 0.3
-LIFTING_RISK = 0.2
+SLOWING_RISK = 0.3  # above which the limit falls
+LIFTING_RISK = 0.2  # under which it may rise
 _DWELL = 0.5  # s of low risk before the limit rises
 _RISE = 0.5  # of the top speed a second
-_LONGEST_STEP = 0.25  # s
+_LONGEST_STEP = 0.25  # s that a gap between verdicts counts for
 
 
 class Governor:

@@ -19,8 +19,8 @@ _HOLDS, _RELEASES = 0.005, 0.03  # m of room
 _FITS, _FITS_WELL = 1.0, 1.12  # of a command that cannot be slowed
 _DWELL = 0.5  # s for which a hold lasts at least
 _CALM = 3.0  # s since the last refused command, before a creeping one passes
-_SETTING_OFF = 0.04  # m/s
-_AVERAGING = 0.3  # s
+_SETTING_OFF = 0.04  # m/s of the mean command, above which the stack is not dithering
+_AVERAGING = 0.3  # s over which that mean is taken
 _TICK = 0.2  # s within which a silent sensor is noticed
 _TURNING = 0.15  # rad/s; a blocked command that turns this fast may still turn on the spot
 

@@ -5,7 +5,7 @@ from collections import deque
 
 from navrisk_monitor.core.samples import DRIVING_SPEED, Command, Velocity
 
-_SLICE = 0.1  # s
+_SLICE = 0.1  # s for which one command is taken to hold
 _LATE = 0.31  # s of reaction time; a quicker base has too little on its way to matter
 _OURS = 0.08  # s of the reaction time that pass before a command is sent
 _LONGEST = 5.0  # s, as `reaction_time` is at most

@@ -17,16 +17,16 @@ HEADROOM = 1.3  # times a command's speed, up to which the safe one is worked ou
 _NEXT_DECISION = 0.2  # s; this keeps the robot clear of the braking check
 _STAND_OFF = 0.11  # m short of an obstacle, for a command that pushes at it
 _PUSHING = 0.2  # m/s; a slower command means to come close, and may
-_SLUGGISH = 0.8  # m/s^2
+_SLUGGISH = 0.8  # m/s^2 at which a slow base gathers speed
 _ASTRAY = 0.08  # m to the side, for each m that the robot is bound to go
-_SLOWING = 1 - (np.arange(16) + 0.5) / 16
+_SLOWING = 1 - (np.arange(16) + 0.5) / 16  # shares of the speed, over a stop in 16 steps
 _DOCKING = 0.08  # m/s; a slower command is not held well clear
-_BEYOND = 0.15  # m
+_BEYOND = 0.15  # m that are surveyed past the stand-off
 _LEAST_CAP = 0.05  # m/s that a free command may have, wherever the robot is now headed
-_SHARES = np.array([1.0, 0.7, 0.45, 0.2])
-_MOVER_MARGIN = 0.08  # m
+_SHARES = np.array([1.0, 0.7, 0.45, 0.2])  # of the allowed speed, tried among movers
+_MOVER_MARGIN = 0.08  # m to keep from a mover, besides the spread of its track
 _MOVER_SLACK = 0.5  # s by which the robot is to stand before a mover reaches it
-_MOVER_STEPS = np.linspace(0.1, 1.0, 10)
+_MOVER_STEPS = np.linspace(0.1, 1.0, 10)  # shares of the time until the robot would stand
 
 
 class Allowance(NamedTuple):

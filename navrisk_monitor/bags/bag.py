@@ -16,7 +16,7 @@ from navrisk_monitor.bags.topic import RESET, Topic, unpacked
 
 LONGEST_SILENCE = 3600 * 10**9  # ns; more is a clock being set, and is left out of the timeline
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_ACROSS_A_STEP = 10**8  # ns
+_ACROSS_A_STEP = 10**8  # ns of timeline that stand for a jump of the clock
 _LONGEST_REORDERING = 10 * 10**9  # ns of messages held in memory
 
 _Timed = tuple[int, int, Topic, bytes]  # time, and a serial number that keeps ties in file order

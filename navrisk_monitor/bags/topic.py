@@ -12,7 +12,7 @@ from navrisk_monitor.sensing.transforms import frame_name
 
 RESET = 10**9  # ns; a sensor's messages going back further than this mean a clock reset
 _SPREAD = 64  # messages kept from all over the bag, at least; and at most twice that
-_HEAD = 8
+_HEAD = 8  # first messages that are kept
 _HEADS = {TF: 400, RANGE: 200, SCAN: 24}  # many publishers may share these, and each may be slow
 _ROOM = 1 << 23  # bytes for the first messages, and again for the others; large ones fill it
 _FEWEST = 2  # kept from all over the bag, however large

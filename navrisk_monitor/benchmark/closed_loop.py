@@ -23,14 +23,15 @@ from navrisk_monitor.tables import markdown, with_interval
 GuardMaker = Callable[[Scenario], Driver] | None
 
 MISSIONS = {'calibration': 200, 'test': 1000}
-_GRID = list(itertools.product((1.2, 2.0, 3.0, 4.5), (0.0, 0.02, 0.05, 0.12)))
+_LOOK_AHEADS, _MARGINS = (1.2, 2.0, 3.0, 4.5), (0.0, 0.02, 0.05, 0.12)  # s and m
+_GRID = list(itertools.product(_LOOK_AHEADS, _MARGINS))
 RIVALS = {
     'arc_rule': [*(RuleSetting(*x) for x in _GRID), RuleSetting(1.2, 0.0, 6)],  # and Nav2's own
     'arc_rule_that_backs_away': [RuleSetting(*x, backs_away=True) for x in _GRID],
 }
 COLLIDED, FORESEEABLY, NEAR_MISSES, ARRIVED, SECONDS, DRIVING = range(len(Outcome._fields))
 _FIRST_MISSION = FIRST_SEED + 3 * 10**8
-_CHUNK = 5
+_CHUNK = 5  # missions for a worker at a time
 _STYLES = ('black', 'tab:red', 'tab:orange', 'tab:green', 'tab:cyan', 'tab:blue')
 
 

@@ -23,7 +23,7 @@ from navrisk_monitor.scoring.rules import RULES, SETTINGS
 from navrisk_monitor.scoring.runs import Runs
 
 EARLY_LEAD = 2.0  # s
-_CURVE = np.arange(0.3, 0.951, 0.025)
+_CURVE = np.arange(0.3, 0.951, 0.025)  # the recalls of a trade-off curve
 
 
 class Tuned(NamedTuple):

@@ -38,7 +38,7 @@ RECALLS = dict.fromkeys(TITLES, 0.8) | {'g': 0.9}  # to which the contenders are
 SIZES = {'calibration': (200, 1.0), 'test': (300, 2.0)}  # collisions, and hours of safe time
 FIRST_SEED = 2_020_000_000  # above any that training draws
 _SEEDS_A_SPLIT = 100_000
-_CHUNK = 20
+_CHUNK = 20  # episodes for a worker at a time
 
 
 class Suite(NamedTuple):

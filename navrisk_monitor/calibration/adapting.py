@@ -10,8 +10,8 @@ from navrisk_monitor.networks import chance
 # How much a moment counts, by the seconds to its contact.
 _RUN_UP = (0.7, 0.9, 2.2, 2.6), (0.0, 1.0, 1.0, 0.0)
 _PAINTED_SHARE = 0.05  # of the weight. A budget concerns the very worst of the ordinary moments
-_ROUNDS = 12
-_LEAST_SPREAD = 0.1
+_ROUNDS = 12  # of Newton's method
+_LEAST_SPREAD = 0.1  # of a unit, so that one which hardly varies is still pulled
 
 
 def lessons(stretch: Stretch, painted: bool) -> Array:

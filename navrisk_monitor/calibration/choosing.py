@@ -21,7 +21,7 @@ UNCHANGED = 'the model as it was'
 ADAPTED = {'the model, adapted a little': 300.0, 'the model, adapted': 30.0}  # their stiffnesses
 LEAST_DRIVING = 20.0  # s of safe time
 LEAST_PAINTED = 5
-_FOLDS, _BLOCK = 4, 30.0  # s in each
+_FOLDS, _BLOCK = 4, 30.0  # folds, dealt out in blocks of this many s
 _CENTRE = log_odds_of(0.7)  # of a new score's threshold, so that `risk` has its usual scale
 # A rule must win clearly: the best of many is flattered by chance, and painting shows one kind of
 # failure where the model knows many.

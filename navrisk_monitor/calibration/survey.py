@@ -29,7 +29,7 @@ from navrisk_monitor.scoring.track import Track, steps
 LONGEST = 24 * 3600.0  # s of recordings in all; their features then take 0.8 GB
 _SPACING = 2.0  # s between painted obstacles, at first
 _PLENTY = 400  # of them; from here on the spacing grows fast, as more would tell little
-_RETRY = 0.4  # s
+_RETRY = 0.4  # s until the next try, where none could be painted
 _KEPT = max(LEADS) + 0.6  # s of a run-up
 
 

@@ -7,11 +7,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-BEFORE, AFTER = 15.0, 5.0  # s
+BEFORE, AFTER = 15.0, 5.0  # s that are kept about a trigger
 LONGEST = 60.0  # s from an incident's first trigger, within which later ones join it
 MOST_BYTES = 200_000_000
 _OVERHEAD = 150  # bytes of memory that a message takes beside its data
-_JUMP_BACK = 0.5  # s
+_JUMP_BACK = 0.5  # s; a clock that goes back further has been reset
 
 
 class Message(NamedTuple):

@@ -23,7 +23,7 @@ from navrisk_monitor.node.speed_limit import SpeedLimitOutput
 from navrisk_monitor.sensing.messages import velocity_of
 from navrisk_monitor.sensing.transforms import frame_name
 
-_HALT_TIMEOUT = 1.0  # s
+_HALT_TIMEOUT = 1.0  # s without the halt node's heartbeat, after which the robot is held
 _START = 5.0  # s in which the other nodes are to come up
 _REPEAT = 0.15  # s after which the stop is sent again, for those who time it
 _ZEROS = 0.5  # s for which zeros follow the last command of a stack that falls silent

@@ -16,7 +16,7 @@ from navrisk_monitor.node.inbox import RECENT, RELIABLE, Inbox
 KINDS = {'geometry_msgs/msg/Twist': Twist, 'geometry_msgs/msg/TwistStamped': TwistStamped}
 _DISCOVERY = 4.0  # s from the start; Fast DDS announces itself anew after 3
 _ACKNOWLEDGED = Duration(seconds=1)
-_REPEAT = 0.03  # s
+_REPEAT = 0.03  # s between the last zeros
 _LAST_ZEROS = 6
 
 

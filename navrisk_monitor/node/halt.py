@@ -23,9 +23,9 @@ from navrisk_monitor.sensing.transforms import frame_name
 NODE_NAME = 'navrisk_halt'
 TOPIC = 'navrisk/halt'
 HEARTBEAT = 'navrisk/halt_alive'
-PERIOD = 0.05  # s
-TIMEOUT = 0.5  # s
-_BEATS = 4  # periods
+PERIOD = 0.05  # s between zeros
+TIMEOUT = 0.5  # s of the monitor's silence, after which the robot is halted
+_BEATS = 4  # periods between heartbeats
 _WATCHING = State(Level.OK, 'Watching the monitor.')
 _HALTING = State(Level.STALE, 'The monitor is silent, so the robot is halted. Start the monitor.')
 

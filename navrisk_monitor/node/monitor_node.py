@@ -48,7 +48,7 @@ except ImportError:
 
 TICK_PERIOD = 0.1  # s
 GRAPH_PERIOD = 0.5  # s between looks for a publisher of cmd_vel
-_LATELY = 2.0  # s
+_LATELY = 2.0  # s within which a topic that was heard counts as live
 NO_TF = (
     'tf2_msgs is not installed, so tf is not read. Install it, or set sensor_mounts for each '
     'sensor whose frame is not the base frame.'

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from navrisk_monitor.core.perception.beams import Beams, flaw_of
 from navrisk_monitor.core.samples import Array, Cloud, Echo, Reading, Scan
 
-_NOISE = 0.008  # m
-_HEIGHT = 1.0  # m
+_NOISE = 0.008  # m, the standard deviation of a painted range
+_HEIGHT = 1.0  # m, of a cylinder
 
 
 def painted(reading: Reading, centres: Array, radius: float, rng: Generator) -> Reading:

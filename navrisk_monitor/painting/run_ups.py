@@ -23,15 +23,17 @@ from navrisk_monitor.core.samples import (
 )
 from navrisk_monitor.painting.rays import painted
 
-LONGEST = 6.0  # s of a run-up
-_SHORTEST = 4.5  # s
+_SHORTEST, LONGEST = 4.5, 6.0  # s of a run-up
 _KEPT = 10.0  # s of samples
 _UNDER_WAY = 2.0  # s before the contact from which the robot drives; a parked one gets no alarm
 _JUMP, _GAP = 0.6, 1.5  # m and s between two poses, beyond which the odometry has broken
-_SAME_CLOCK = 0.5  # s
-_STEP = 0.05  # s
+_SAME_CLOCK = 0.5  # s within which a stamp must match its arrival
+_STEP, _MOMENT = 0.05, 0.25  # s between poses of the path, and between checks that it is seen
+_HEADING = 0.5  # s of travel that show which way the robot goes
 _RADII = 0.03, 0.25  # m, from a table's leg to a bin
-_LEG, _STANCE = 0.06, 0.1  # m
+_LEG, _STANCE = 0.06, 0.1  # m: a leg's radius, and its offset to the side
+_CARTS, _LEAST_CART = 0.3, 0.15  # the share of movers that are one disc, and its radius in m
+_CROSSING = 0.8  # rad at least between a mover's heading and the robot's
 _SPEEDS = 0.4, 1.4  # m/s
 _MOVING = 0.25  # of the obstacles
 _IN_VIEW = 0.85  # of the last readings must show a mover, or it came through a wall
@@ -85,8 +87,8 @@ class Painter:
             return None
         times = np.arange(path.times[0], path.times[-1], _STEP)
         positions, yaws = path.at(times)
-        travel = positions[-1] - positions[-1 - round(0.5 / _STEP)]
-        if abs(travel) < 0.5 * DRIVING_SPEED:
+        travel = positions[-1] - positions[-1 - round(_HEADING / _STEP)]
+        if abs(travel) < _HEADING * DRIVING_SPEED:
             return None
         along = travel / abs(travel)
         spot = positions[-1] + 1j * along * footprint.inner_radius * rng.uniform(-1, 1)
@@ -104,20 +106,18 @@ class Painter:
         if contact - times[0] < _SHORTEST:
             return None
         before = slice(first - steps, first + 1, steps // 4)
-        paces = (
-            np.abs(np.diff(positions[before])) + np.abs(np.diff(yaws[before])) * footprint.radius
-        )
-        if paces.min() < DRIVING_SPEED * _UNDER_WAY / 4:
+        shifts, turns = (np.abs(np.diff(x[before])) for x in (positions, yaws))
+        if (shifts + turns * footprint.radius).min() < DRIVING_SPEED * _UNDER_WAY / 4:
             return None
         samples = self._lead_in(contact - LONGEST)
-        shown: dict[int, bool] = {}  # for each quarter of a second
+        shown: dict[int, bool] = {}  # for each _MOMENT
         for sample in self._samples:
             if contact - LONGEST <= sample.time <= contact:
                 if isinstance(sample, Reading):
                     local = path.pose_of(sample).inward(centres(sample.time)[:, 0])
                     plain, sample = sample, painted(sample, local, radius, rng)
                     if sample.time > contact - _UNDER_WAY:
-                        moment = round(sample.time / 0.25)
+                        moment = round(sample.time / _MOMENT)
                         shown[moment] = shown.get(moment, False) or sample is not plain
                 samples.append(sample)
         if not any(shown.values()) or (moves and sum(shown.values()) < _IN_VIEW * len(shown)):
@@ -151,8 +151,8 @@ def _draw(rng: Generator, along: complex, moves: bool) -> tuple[Array, float, co
     radius = math.exp(rng.uniform(*np.log(_RADII)))
     if not moves:
         return np.zeros(1, complex), radius, 0j
-    heading = along * cmath.rect(1.0, rng.choice([-1, 1]) * rng.uniform(0.8, math.pi))
+    heading = along * cmath.rect(1.0, rng.choice([-1, 1]) * rng.uniform(_CROSSING, math.pi))
     velocity = heading * rng.uniform(*_SPEEDS)
-    if rng.random() < 0.3:
-        return np.zeros(1, complex), max(radius, 0.15), velocity
+    if rng.random() < _CARTS:
+        return np.zeros(1, complex), max(radius, _LEAST_CART), velocity
     return np.array([1j, -1j]) * heading * _STANCE, _LEG, velocity

@@ -18,7 +18,7 @@ from navrisk_monitor.training.sensor_error import moved, within
 LEVELS = (Level.OK, Level.WARN, Level.ERROR)
 NOISY_TWINS = 4
 _ROUNDING = 1e-3  # of the log-odds; far more than the model's float32 arithmetic can differ by
-_BATCH = 1024
+_BATCH = 1024  # decisions that are proved together
 
 
 class Counts(NamedTuple):

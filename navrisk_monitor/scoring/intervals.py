@@ -7,8 +7,8 @@ import numpy as np
 
 from navrisk_monitor.core.samples import Array
 
-_DRAWS = 1000
-_Z = 1.96
+_DRAWS = 1000  # of the bootstrap
+_Z = 1.96  # standard deviations that hold 95%
 _DOUBT = 6.0  # widens a scatter that few parts show, as Student's t does for skewed counts
 
 

@@ -25,7 +25,7 @@ POINT_COUNTS = (1, 2, 4, 6)
 FAR_POINTS = np.full(POINT_COUNTS[-1], 1e3)  # m; added so that every count of points exists
 PLAN_DEPTHS = (0.06, 0.03, 0.0, -0.1, -0.2, -0.4, -0.6, -0.8)  # as a PlanWatch takes them
 PLAN_DURATIONS = (0.0, 0.3, 0.6, 1.0, 1.5)  # s
-_NEVER = 60.0  # s
+_NEVER = 60.0  # s, the time to contact where there is none
 # Collision Monitor's approach steps by 0.1 s.
 _TIMES = np.concatenate([np.arange(0.0, 3.0, 0.1), np.arange(3.0, 5.01, 0.2)])
 _MARGINS = np.array(MARGINS, np.float32)[:, None]

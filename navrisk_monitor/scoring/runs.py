@@ -11,7 +11,7 @@ from navrisk_monitor.scoring.metrics import HEADLINE_LEAD, LEADS, alarm_units
 from navrisk_monitor.scoring.track import Track, onsets, steps
 
 _GAP = steps(max(LEADS)) + 1  # steps of silence before each episode
-_CANDIDATES = 120
+_CANDIDATES = 120  # thresholds that are tried before the bisection
 
 
 class Runs(NamedTuple):

@@ -32,7 +32,7 @@ _TOPIC_PREFERRED = 2.0  # s after its last message, before odometry is taken fro
 _JOINT_SETTLES = 6.0  # s after its last move, as a scan may be that late
 _PLAN_PERIOD = 0.19  # s; a controller sends its path far more often than it changes
 _MOST_FRAMES = 1000
-_SAME_CLOCK = 1.0  # s
+_SAME_CLOCK = 1.0  # s within which a stamp must match a pose to be trusted
 
 
 class MessageAdapter(Generic[Result]):

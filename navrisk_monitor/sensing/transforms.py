@@ -11,7 +11,7 @@ from navrisk_monitor.sensing.messages import stamp_of
 
 MAX_FRAMES = 10_000
 _HISTORY = 100  # transforms of a joint
-_SAME_CLOCK = 5.0  # s
+_SAME_CLOCK = 5.0  # s past a joint's transform, beyond which a stamp is on another clock
 _Values = tuple[float, ...]  # x, y and z, and a quaternion
 
 

@@ -13,7 +13,7 @@ CONTACTS_FILE = 'contacts.csv'  # in a bag's folder, it gives the contacts of th
 _TIME_COLUMN = re.compile(r'(contact[ _]?)?(time(stamp)?|t|seconds)([ _]?[(\[]?s(ec\w*)?[)\]]?)?')
 _TIME = re.compile(r'(?:(?:(\d+):)?(\d+):)?\+?((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\d?)?)\s*s?')
 _UNIX_TIMES = 1e8  # s; no bag is three years long
-_NANOSECONDS = 1e17
+_NANOSECONDS = 1e17  # a Unix time above this is in ns
 
 
 def read_contacts(

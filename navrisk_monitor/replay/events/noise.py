@@ -11,7 +11,7 @@ from navrisk_monitor.core.samples import Scan
 _PERIOD = 1.0  # s between the scans that are looked at
 _NEAR = 2.5  # m; noise grows with the range
 _FEWEST = 20  # beams
-_MOST = 0.06  # m
+_MOST = 0.06  # m of bias
 _NEIGHBOURS = 0.5  # standard deviations more, for the nearest of several sectors
 _MEDIAN_BEND = NormalDist().inv_cdf(0.75) * math.sqrt(6)  # of white noise with a deviation of 1
 

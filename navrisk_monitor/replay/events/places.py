@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from navrisk_monitor.core.perception.localisation import Whereabouts
 
-_SPACING = 0.02  # m
+_SPACING = 0.02  # m between the places that are kept
 
 
 class Place(NamedTuple):

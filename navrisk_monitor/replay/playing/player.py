@@ -18,7 +18,7 @@ from navrisk_monitor.sensing.adapter import MessageAdapter
 from navrisk_monitor.sensing.kinds import BY_TYPE
 
 TICK_RATE = 10  # Hz
-_JUMP = 1e-3  # s
+_JUMP = 1e-3  # s by which the recorder's clock must leave the timeline to have jumped
 
 Result = TypeVar('Result')
 Listener = Callable[[bytes, float], Any]  # takes a message's data and its time

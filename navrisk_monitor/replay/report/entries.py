@@ -19,7 +19,7 @@ from navrisk_monitor.scoring.track import NEAR_MISS_CLEARANCE, spans, steps
 
 ORDER = ('contact', 'near_miss', 'error', 'stop', 'blind_spell', 'path_deviation', 'warn')
 _UNSEEN = 0.2  # m of clearance at a contact, beyond which no sensor showed what was hit
-_SAME_MOMENT = 0.5  # s
+_SAME_MOMENT = 0.5  # s for which a frame stays in force
 
 
 class Entry(NamedTuple):

@@ -9,7 +9,7 @@ from navrisk_monitor.bags.topic import Topic
 from navrisk_monitor.sensing.messages import stamp_of
 
 _OFFSET = 1.0  # s; less may be the network
-_JUMP_BACK = 0.5  # s
+_JUMP_BACK = 0.5  # s; less may be messages out of order
 _DRIFT = 0.1  # of the rate
 
 

@@ -19,7 +19,7 @@ from navrisk_monitor.replay.setup.own_parts import find_self_hits
 from navrisk_monitor.replay.setup.setup import Setup, describe
 
 _KEYFRAMES = 400
-_LEVEL = math.radians(3)
+_LEVEL = math.radians(3)  # of pitch and roll together
 # A fit cannot resolve less, and a smaller error hardly matters.
 _OTHER_YAW = math.radians(15)
 _OTHER_PLACE = 0.2  # m

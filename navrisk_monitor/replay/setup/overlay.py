@@ -12,11 +12,11 @@ REACH = 5.0  # m; odometry's error in heading blurs anything further
 LEAST_PAIRS = 4
 _CELL = 0.025  # m
 _SIDE = round(2 * REACH / _CELL) + 32  # cells
-_BLUR = 0.045  # m
+_BLUR = 0.045  # m, the standard deviation of a scanned surface
 _POINTS = 96  # of each later scan
 _LEAST_OVERLAY = 0.2  # share of points; below it the scans do not follow the odometry at all
 _SIGNIFICANT, _SUGGESTIVE = 3.0, 2.0  # standard errors
-_OTHER_DIRECTION = math.radians(40)
+_OTHER_DIRECTION = math.radians(40)  # from the best yaw, at which a rival's begins
 _ALL_AROUND = np.radians(np.arange(-180, 180, 10))
 
 

@@ -12,7 +12,7 @@ from navrisk_monitor.core.perception.self_hits import NEAR_BODY
 from navrisk_monitor.core.samples import Array, Mount
 from navrisk_monitor.replay.setup.keyframes import Keyframe
 
-_BAND = 0.025  # m
+_BAND = 0.025  # m within which a range counts as kept
 _PRESENT = 0.6  # share of scans
 # A wall keeps its range along a straight drive, and a round bin about a turn on the spot.
 _LEAST_DRIVE = 0.5  # m

@@ -31,7 +31,7 @@ _FOOTPRINTS = tuple(f'.*{x}_costmap/(published_)?footprint' for x in ('local', '
 _MAPS = re.compile('map|voxel|clearing|marker|navrisk')
 _DERIVED_CLOUD = 'made from other data: to use it, set cloud_topics'
 _MERGED = re.compile('merge|multi|combine|fuse')
-_MOST_OF_THE_BAG = 0.8
+_MOST_OF_THE_BAG = 0.8  # a topic lasts if it spans this share of its longest rival
 
 
 @dataclass

@@ -29,7 +29,7 @@ FEATURES = (
     *('deviation', 'greatest deviation', 'deviation change', 'heading error', 'goal distance'),
     *('obstacle density', 'mean range', 'sensor noise', 'left-right imbalance'),
 )
-STRIDE = 3
+STRIDE = 3  # steps between windows
 MOST_OF_A_CLASS = 26_544  # half of the paper's samples
 _BEAMS = 120
 _CHUNK = 15
