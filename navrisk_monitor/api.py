@@ -62,7 +62,7 @@ def review(
 
 
 class ArrayMonitor:
-    """Takes the node's parameters. Feed it in the order of time, in SI units and REP 103 axes."""
+    """The monitor, with the node's parameters. Feed it in time order, in SI and REP 103 axes."""
 
     def __init__(self, **parameters: Any) -> None:
         checked = Parameters().updated(parameters)

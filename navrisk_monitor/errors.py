@@ -2,7 +2,7 @@
 
 
 class NavriskError(Exception):
-    """The text names the cause and the remedy."""
+    """A fault whose text names the cause and the remedy."""
 
 
 class ParameterError(NavriskError):

@@ -16,7 +16,7 @@ _OCCUPIED = 0.65  # as map_saver writes it
 
 
 class GridMap(NamedTuple):
-    """Arrays are [row from the bottom, column]."""
+    """An occupancy grid. Arrays are [row from the bottom, column]."""
 
     free: Array
     occupied: Array
@@ -25,7 +25,7 @@ class GridMap(NamedTuple):
 
 
 def read_map(path: Path) -> GridMap:
-    """From its YAML file."""
+    """Read a map from its YAML file."""
     try:
         entries: Any = yaml.safe_load(path.read_bytes())
         resolution, most_free = float(entries['resolution']), float(entries['free_thresh'])

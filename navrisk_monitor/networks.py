@@ -32,7 +32,7 @@ def forward(layers: Sequence[Layer], inputs: Array) -> Array:
 
 
 def chance(log_odds: Array | float) -> Array:
-    """The probabilities."""
+    """Log-odds as probabilities."""
     chances: Array = 0.5 + 0.5 * np.tanh(np.divide(log_odds, 2))
     return chances
 
@@ -48,7 +48,7 @@ def side_by_side(*blocks: Array) -> Array:
 
 
 def layers_of(model: Model) -> list[Layer]:
-    """They take the features that the model names."""
+    """A model's layers. They take the features that it names."""
     graph = onnx.load_from_string(model.content).graph
     values = {x.name: numpy_helper.to_array(x).astype(float) for x in graph.initializer}
     weights, biases = (
@@ -62,7 +62,7 @@ def layers_of(model: Model) -> list[Layer]:
 
 
 def write_model(layers: Sequence[Layer], metadata: Metadata, path: Path) -> None:
-    """The file appears only if it computes what the layers do."""
+    """Write a model file, which appears only if it computes what the layers do."""
     nodes, values, given = [], [], INPUT
     for index, layer in enumerate(layers):
         for kind, value in zip(('MatMul', 'Add'), layer, strict=True):

@@ -23,7 +23,7 @@ _SHARE_UNSEEN = 4  # steps, for each one at which the ground is looked at
 
 
 class Way(NamedTuple):
-    """Lengths are those that the footprint's fastest point covers."""
+    """The free part of a path. Lengths are those that the footprint's fastest point covers."""
 
     length: float = math.inf
     obstacle: complex | None = None  # in the base frame; None for unseen ground

@@ -16,7 +16,7 @@ _LONGEST_STEP = 0.25  # s that a gap between verdicts counts for
 
 
 class Governor:
-    """`share` is 1 while there is no limit."""
+    """Keeps the speed limit as a `share` of the top speed, which is 1 while there is none."""
 
     def __init__(self) -> None:
         self.share = 1.0

@@ -43,7 +43,7 @@ class Refusal(NamedTuple):
 
 
 class Guard:
-    """Show it each assessment and each of the stack's commands, and `decide` after either.
+    """Decides what the base is told. Call `decide` after each `see` and each `take`.
 
     Unless it `filters`, a command passes whole or not at all, and only `limit` slows the robot.
     Unless it `stops`, that limit is all that is wired.
@@ -66,7 +66,7 @@ class Guard:
         return self._governor.share
 
     def see(self, assessment: Assessment) -> None:
-        """Take the monitor's latest."""
+        """Take the monitor's latest assessment."""
         verdict, scene = assessment.verdict, assessment.scene
         # Where the guard can stop the robot, its geometry answers for what stands.
         calm = verdict.level is Level.OK and scene and not (scene.tracks or scene.suspects)

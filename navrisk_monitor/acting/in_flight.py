@@ -15,7 +15,7 @@ _MEASURING = 1.0  # s of motion, after which the monitor knows the latency
 
 
 class InFlight:
-    """Times are on the receiver's clock."""
+    """A log of the commands sent, with their times on the receiver's clock."""
 
     def __init__(self) -> None:
         self._sent: deque[Command] = deque()
@@ -33,7 +33,7 @@ class InFlight:
             sent.popleft()
 
     def reaction_time(self, now: float, measured: Velocity) -> float:
-        """The least that it can be. Only the first set-off needs this, as none is measured yet."""
+        """A lower bound on it, for the first set-off, before the monitor has measured any."""
         if abs(measured.linear) > DRIVING_SPEED:
             self._answered = min(self._answered, now)
         waited = min(now, self._answered) - self._asked
@@ -42,7 +42,7 @@ class InFlight:
     def slices(
         self, now: float, reaction_time: float, before: Velocity
     ) -> list[tuple[float, Velocity]]:
-        """As durations and commands, the oldest first. `before` precedes all that was sent."""
+        """The commands yet to be obeyed, with durations, oldest first. `before` preceded all."""
         latency = reaction_time - _OURS
         count = round(latency / _SLICE) if reaction_time > _LATE else 0
         slices, earlier = [], reversed(self._sent)

@@ -14,7 +14,7 @@ from navrisk_monitor.core.verdict import WARN_RISK, Level, Reason, Verdict
 def marked(
     assessment: Assessment, action: Action, refusal: Refusal | None, wish: Velocity | None
 ) -> Verdict:
-    """A held robot is at no risk, and yet all is not OK with it."""
+    """The verdict with the guard's action. A held robot is at no risk, and yet gets a WARN."""
     verdict = assessment.verdict._replace(speed_share=action.share, held=action.stop)
     scene = assessment.scene
     if verdict.reason is Reason.SENSOR_OFF_PARKED and wish and is_driving(wish):

@@ -30,7 +30,7 @@ _MOVER_STEPS = np.linspace(0.1, 1.0, 10)  # shares of the time until the robot w
 
 
 class Allowance(NamedTuple):
-    """Speeds are shares of the command's, and pass 1 where it could be faster."""
+    """How fast and how far a command may be followed. Speeds are shares of the command's."""
 
     most: float = math.inf  # from which the robot stops in time along the command
     advised: float = math.inf  # and also if it carries on as it now goes
@@ -54,7 +54,7 @@ def allowance(
     on_their_way: Sequence[tuple[float, Velocity]],
     blind_speed: float,
 ) -> Allowance:
-    """For a scene of that `age`. The base is yet to obey some commands, each for that long."""
+    """What a scene `age` s old allows, once the base has obeyed the commands `on_their_way`."""
     if scene.footprint.pace(wish) < CREEPING_SPEED / 3:
         return Allowance()
     # A base that gathers speed more slowly than it turns takes a tighter way than it was told.

@@ -13,14 +13,14 @@ _HARMLESS = (Reason.BLIND_MOTION, Reason.OUTRUNS_SENSORS, Reason.PATH_DEVIATION)
 
 
 class Threats:
-    """What moves is left out, as a costmap would keep its trail."""
+    """Remembers where alarms arose. What moves is left out, as a costmap would keep its trail."""
 
     def __init__(self) -> None:
         self._places: dict[complex, float] = {}  # in the smooth frame, with the time of the alarm
         self._run = 0
 
     def update(self, assessment: Assessment, refused: complex | None) -> Array:
-        """In the base frame. `refused` is the obstacle that the robot is held for."""
+        """The points near those places, in the base frame. The robot is held for `refused`."""
         if not assessment.forecast:
             return NO_POINTS
         verdict, outlook = assessment.verdict, assessment.forecast.outlook

@@ -23,7 +23,7 @@ _Timed = tuple[int, int, Topic, bytes]  # time, and a serial number that keeps t
 
 
 class Bag:
-    """Walks the files once when made, without decoding. `notes` says what was amiss."""
+    """A bag's index, made by one walk without decoding. `notes` says what was amiss."""
 
     def __init__(self, path: Path, scratch: Path) -> None:
         self.path = path
@@ -153,7 +153,7 @@ class Bag:
 
 @contextmanager
 def open_bag(path: Path) -> Iterator[Bag]:
-    """Raises BagError for a bag that cannot be read. The bag's folder is left untouched."""
+    """Open a bag, or raise BagError. Its folder is left untouched."""
     with tempfile.TemporaryDirectory(prefix='navrisk-') as scratch:
         try:
             bag = Bag(path, Path(scratch))

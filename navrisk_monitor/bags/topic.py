@@ -19,7 +19,7 @@ _FEWEST = 2  # kept from all over the bag, however large
 
 
 class Topic:
-    """Times are in ns on the recorder's clock, except where named otherwise."""
+    """A topic's counts, gaps and example messages. Times are in ns on the recorder's clock."""
 
     def __init__(self, channel: Channel, time: int, sampled: bool) -> None:
         self.channel = channel

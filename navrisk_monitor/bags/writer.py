@@ -55,7 +55,7 @@ def message_factory(release: Stores = Stores.ROS2_JAZZY) -> Callable[..., Any]:
 
 
 class BagWriter:
-    """Takes the messages of `message_factory()`. Files put in `folder` travel with the bag."""
+    """Records the messages of `message_factory()`. Files put in `folder` travel with the bag."""
 
     def __init__(self, writer: Writer, release: Stores) -> None:
         self.folder = writer.path
@@ -84,7 +84,7 @@ class BagWriter:
 
 @contextmanager
 def writing_bag(path: Path, release: Stores = Stores.ROS2_JAZZY) -> Iterator[BagWriter]:
-    """The bag takes the place of `path` if the block succeeds."""
+    """Write a bag, which takes the place of `path` if the block succeeds."""
     check_replaceable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix='.partial-', dir=path.parent) as scratch:

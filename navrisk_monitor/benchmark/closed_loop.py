@@ -100,7 +100,7 @@ def plot(results: Mapping[str, Any], path: Path) -> None:
 
 
 def _outcomes(split: str, guards: list[GuardMaker], scale: float, workers: Workers) -> Array:
-    """As [guard, field of Outcome, mission]."""
+    """Drive a split's missions under each guard, as [guard, field of Outcome, mission]."""
     first = _FIRST_MISSION + 10**8 * list(MISSIONS).index(split)
     seeds = range(first, first + max(round(MISSIONS[split] * scale), 2))
     chunks = in_chunks(seeds, _CHUNK)

@@ -144,7 +144,7 @@ def _survey(model: Model, episode: Episode, drives: int) -> Survey:
 
 
 def _stretch(model: Model, episode: Episode, start: float | None) -> Stretch:
-    """The monitor sees all of a failing episode, as it may measure the base's fault on the way."""
+    """An episode from `start` on. The monitor sees all of it, as it may measure a base's fault."""
     parameters = episode.scenario.parameters()
     notebook = Notebook(parameters, True)
     for assessment in play(Monitor(parameters, model), episode.samples()):

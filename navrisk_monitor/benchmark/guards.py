@@ -28,7 +28,7 @@ class Driver(Protocol):
 
 
 class RuleSetting(NamedTuple):
-    """Of Collision Monitor's approach. One that `backs_away` passes what comes no closer."""
+    """Settings of Collision Monitor's approach. One that `backs_away` passes a retreat."""
 
     look_ahead: float
     margin: float
@@ -43,7 +43,7 @@ class RuleGuard:
         self._surroundings, self._setting = Surroundings(scenario.parameters()), setting
 
     def step(self, simulation: Simulation) -> None:
-        """As Collision Monitor does, it stops the robot while its sensors are silent."""
+        """Drive 0.1 s. As Collision Monitor does, it stops the robot while sensors are silent."""
         surroundings, wish, scale = self._surroundings, simulation.wish(), 0.0
         look_ahead, margin, count, backs_away = self._setting
         surroundings.digest(simulation.time)
@@ -60,14 +60,14 @@ class RuleGuard:
 
 
 class NoModel(Model):
-    """It foresees nothing, which leaves the checks and the guard."""
+    """A model that foresees nothing, which leaves the checks and the guard."""
 
     def outputs(self, moments: Sequence[Features]) -> list[list[float]]:
         return [[0.0] * (SCORE + 1)] * len(moments)
 
 
 class MonitorGuard:
-    """As the node acts: it `filters` the command, or else has a speed limit and a mux's lock."""
+    """The monitor and its guard: it `filters` the command, or has a speed limit and a lock."""
 
     def __init__(self, scenario: Scenario, model: Model, filters: bool = True) -> None:
         parameters = replace(scenario.parameters(), max_speed=scenario.driver.speed)
@@ -76,7 +76,7 @@ class MonitorGuard:
         self.latest: Assessment | None = None
 
     def step(self, simulation: Simulation) -> None:
-        """The guard is shown no STALE before the first verdict, as a node starts long before."""
+        """Drive 0.1 s. STALE before the first verdict is hidden, as a node starts long before."""
         if not self._filters:
             simulation.limit_speed(self.guard.limit)
         self.guard.take(Command(simulation.time, simulation.wish()))

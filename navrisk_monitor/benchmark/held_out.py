@@ -18,7 +18,7 @@ DEFAULTS, MODEL_ALONE, CALIBRATED, FIRST_RULE = range(4)
 
 
 def scored(stretches: Sequence[Stretch], basis: Basis, usual: Thresholds, choice: Choice) -> Runs:
-    """The stretches must have the rules' scores."""
+    """Every contender's scores, in the columns above. The stretches must have the rules'."""
 
     def scores(stretch: Stretch) -> Array:
         values, warn = basis.values(stretch.features), log_odds_of(usual.warn)
@@ -44,6 +44,6 @@ def rules_within(runs: Runs, per_hour: float) -> Iterator[tuple[int, float]]:
 
 
 def rule_of(column: int, threshold: float) -> dict[str, object]:
-    """As results.json has it. The threshold is in m or s."""
+    """A rule's setting as results.json has it. The threshold is in m or s."""
     limit = round(-threshold, 3) if np.isfinite(threshold) else None
     return {**SETTINGS[column - FIRST_RULE]._asdict(), 'threshold': limit}

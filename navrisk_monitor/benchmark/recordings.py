@@ -98,7 +98,7 @@ def _columns(title: str, tallies: Mapping[str, Mapping[str, float]]) -> str:
 
 
 def _as_many(drives: Runs, painted: Runs) -> Trial:
-    """The rule alone is tuned on the driving that it is scored on."""
+    """The quietest rule that warns of as many as the defaults, tuned on this very driving."""
     recall = painted.recall(DEFAULTS, 0.0)
     columns = range(FIRST_RULE, len(drives.scores))
     rules = (Trial(drives, painted, x, painted.threshold_for_recall(x, recall)) for x in columns)

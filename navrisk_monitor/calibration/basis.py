@@ -47,7 +47,7 @@ RULES: dict[str, dict[str, float]] = {
 
 
 class Basis:
-    """A score is a vector of weights for `values`."""
+    """The widened network. A score is a vector of weights for its `values`."""
 
     def __init__(self, model: Model) -> None:
         (first, biases), *middle, (last, last_biases) = layers_of(model)
@@ -65,12 +65,12 @@ class Basis:
         return np.column_stack([units, np.ones(len(units), np.float32)])
 
     def own_score(self) -> Array:
-        """The model's."""
+        """The score that the model came with."""
         weights, biases = self._layers[-1]
         return np.append(weights[:, SCORE], biases[SCORE])
 
     def rule_score(self, name: str) -> Array:
-        """That of one of RULES."""
+        """The score that computes one of RULES."""
         weights = np.zeros(len(self._layers[-1][0]) + 1)
         weights[-1 - len(_UNITS) : -1] = [RULES[name].get(unit, 0.0) for unit in _UNITS]
         return _STEEPNESS * weights

@@ -19,7 +19,7 @@ _TAIL = 8  # of the worst alarms show how fast they thin out
 
 
 def warn_threshold(runs: Runs, column: int, budget: float) -> float:
-    """In log-odds. Each step up removes a like share of the alarms, and that is carried on."""
+    """WARN's threshold in log-odds. Past the worst alarms seen, their thinning is extrapolated."""
     allowed, fixed = budget * runs.safe_hours, runs.false_alarms(column, ALWAYS)
     free = max(allowed - fixed, _LEAST_SHARE * max(allowed, fixed))
 
@@ -37,7 +37,7 @@ def warn_threshold(runs: Runs, column: int, budget: float) -> float:
 
 
 def error_threshold(runs: Runs, before: float, budget: float) -> float:
-    """It moves only as far as the driving proves that it may, or that it must."""
+    """ERROR's threshold. It leaves `before` only as far as the driving proves it may or must."""
     if runs.safe_hours < ENOUGH_FOR_ERROR:
         return before
     # The braking check's own ERRORs come on top, as no threshold could remove them.

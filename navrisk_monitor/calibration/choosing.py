@@ -29,7 +29,7 @@ _RULES_HANDICAP = 0.05
 
 
 class Choice(NamedTuple):
-    """The `score` is for a Basis. The trials are of WARN or ERROR, and of ERROR."""
+    """The chosen score, for a Basis. Its trials are of WARN or ERROR, and of ERROR."""
 
     name: str
     score: Array
@@ -69,7 +69,7 @@ class Evidence:
         return Trial(*runs, 0, log_odds_of(thresholds.warn)), self._errors(thresholds.error)
 
     def choose(self, before: Thresholds, per_hour: float, may_change: bool = True) -> Choice:
-        """Unless the score `may_change`, only the thresholds do."""
+        """The best candidate within the budget. Unless it `may_change`, the score stays."""
         error = budget.error_threshold(self._errors(before.error).drives, before.error, per_hour)
         candidates = self._candidates(may_change)
         scores = np.stack(list(candidates.values()), -1)  # as [fold, value, candidate]

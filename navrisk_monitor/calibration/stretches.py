@@ -38,7 +38,7 @@ class Setting(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Arrays have a row for each verdict."""
+    """A stretch of driving. `facts`, `features` and `rules` have a row for each verdict."""
 
     track: Track
     hold_time: float
@@ -72,7 +72,7 @@ class Stretch(NamedTuple):
         return np.where(self.facts['floor'] >= ERROR_RISK, ALWAYS, self.facts['imminence'])[:, None]
 
     def on_grid(self, scores: Array) -> Array:
-        """As [step, column], after the hold."""
+        """Scores by verdict as [step, column], after the hold."""
         times = self.facts['time']
         holding = held(times, scores, self.hold_time)
         holding[self.facts['stale']] = np.nan
@@ -80,7 +80,7 @@ class Stretch(NamedTuple):
 
 
 def runs_of(stretches: Iterable[Stretch], scores: Iterable[Array]) -> Runs:
-    """From each stretch's scores by verdict."""
+    """The stretches as Runs, from each one's scores by verdict."""
     return Runs.of((x.track, x.on_grid(y)) for x, y in zip(stretches, scores, strict=True))
 
 
@@ -94,7 +94,7 @@ class Notebook:
         self._features, self._ruled = bytearray(), bytearray()
 
     def add(self, assessment: Assessment) -> None:
-        """Take the next one."""
+        """Take the next assessment."""
         verdict, forecast, scores, _ = assessment
         worst = lenient = 0.0, Reason.CLEAR
         if forecast and scores.floor >= WARN_RISK:

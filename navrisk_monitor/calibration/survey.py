@@ -54,7 +54,7 @@ def movers_in(surveys: Iterable[Survey]) -> Array:
 
 
 class Surveyor:
-    """Show it each sample, and each assessment, of one of that many `drives`."""
+    """Makes the Survey of one of that many `drives`, from its samples and assessments."""
 
     def __init__(
         self, parameters: Parameters, model: Model, drives: int, with_rules: bool, seed: int = 0
@@ -82,7 +82,7 @@ class Surveyor:
         self._footprint = scene.footprint if scene else None
 
     def finish(self, track: Track) -> Survey:
-        """`track` is what truly happened."""
+        """The survey, given the `track` of what truly happened."""
         return Survey(self._notebook.stretch(track), self._painted)
 
     def _judged(self, run_up: RunUp) -> Stretch:
@@ -102,7 +102,7 @@ class Job(NamedTuple):
     with_rules: bool = False
 
     def survey(self, bags: int, numbered: tuple[int, Path]) -> tuple[Survey, dict[str, Any]]:
-        """One of that many. Also the parameters that the user and the bag's own file gave."""
+        """Survey one of that many `bags`. Also returns the parameters given for it."""
         seed, path = numbered
         with opened(path, self.given, self.namespace) as setup:
             return self._survey(setup, bags, seed), setup.given
@@ -129,7 +129,7 @@ def _check_length(seconds: float) -> None:
 def of_bags(
     paths: Iterable[Path], job: Job, workers: Workers
 ) -> tuple[list[Survey], dict[str, Any]]:
-    """Their surveys, and the parameters that they all agree on."""
+    """Each bag's survey, and the parameters that they all agree on."""
     bags = list(enumerate(dict.fromkeys(path.resolve() for path in paths)))
     surveys: list[Survey] = []
     common, seconds = None, 0.0

@@ -19,7 +19,7 @@ _SHOWN_LEADS = 0.5, 1.0, 2.0  # s
 
 
 class Trial(NamedTuple):
-    """On some drives, and on the obstacles that were painted into them."""
+    """One column at one threshold, on some drives and on the obstacles painted into them."""
 
     drives: Runs
     painted: Runs
@@ -54,7 +54,7 @@ class Trial(NamedTuple):
 
 
 def total(tallies: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    """Their sum."""
+    """The sum of some tallies."""
     sums: Counter[str] = Counter()
     for tally in tallies:
         sums.update(tally)

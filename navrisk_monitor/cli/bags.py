@@ -13,7 +13,7 @@ from navrisk_monitor.replay.report.wording import printable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """The bags, and all that `jobs` reads."""
+    """Declare the bags, and the options that `jobs` reads."""
     parser.add_argument(
         'bags', nargs='+', metavar='BAG', help='a bag folder, or a .db3, .mcap or .bag file'
     )
@@ -28,7 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def jobs(arguments: argparse.Namespace, bags: Sequence[str], verb: str) -> list[Job]:
-    """A mistake in the options is found here, before any bag is read."""
+    """A job for each bag. A mistake in the options is found here, before any bag is read."""
     plain = jobs_for(bags, options.given_parameters(arguments), arguments.namespace)
     contacts: list[list[float] | None] = [None] * len(bags)
     if arguments.contacts:

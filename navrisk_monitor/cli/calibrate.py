@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """1 if a bag was refused, or holds next to no driving."""
+    """Print the tables and the result, and with --out write it."""
     given, budget, out = options.given_parameters(arguments), arguments.budget, arguments.out
     fitted = out and _model_path(out)
     model = Model(partial_parameters(given).model)

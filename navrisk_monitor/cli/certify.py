@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _of_episode(model: Model, error: float, given: Mapping[str, Any], seed: int) -> Counts:
-    """Each episode has a robot of its own, so of the parameters only the thresholds count."""
+    """One episode's counts. It has a robot of its own, so of `given` only the thresholds apply."""
     episode = Simulation(draw(seed)).run()
     thresholds = {name: x for name, x in given.items() if name.endswith('_threshold')}
     monitor = TwinnedMonitor(episode.scenario.parameters().updated(thresholds), model, error)

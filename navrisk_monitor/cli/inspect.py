@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """0 if the file was written."""
+    """Print the findings, and write the parameter file."""
     given, out = options.given_parameters(arguments), _output(arguments.out)
     try:
         with open_bag(arguments.bag) as bag:
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _set_up(bag: Bag, given: dict[str, object], namespace: str | None) -> Setup:
-    """The topics are listed even for a bag that is refused."""
+    """Find the set-up and list the topics, even for a bag that is refused."""
     setup = None
     try:
         setup = Setup(bag, given, namespace)

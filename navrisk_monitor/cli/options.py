@@ -50,7 +50,7 @@ def given_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_budget_option(parser: argparse.ArgumentParser, default: float) -> None:
-    """--budget."""
+    """Declare --budget."""
     parser.add_argument(
         '--budget',
         type=number(0.01, HIGHEST_BUDGET),

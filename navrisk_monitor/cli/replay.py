@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """0 if every bag was replayed, and 1 if any was refused."""
+    """Replay the bags. Returns 1 if any was refused."""
     jobs, out, workers = _jobs(arguments), arguments.out, options.workers(arguments)
     if out is None:
         summary = output.summarize(_replay_all(jobs, workers))

@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """3 if the bags are surely worse than the baseline; else 1 if any was refused."""
+    """Review the bags. Returns 3 if they are surely worse, or else 1 if any was refused."""
     count, out = len(arguments.bags), arguments.out
     jobs = bags.jobs(arguments, [*arguments.bags, *arguments.baseline], 'review')
     grid = arguments.map and read_map(arguments.map)

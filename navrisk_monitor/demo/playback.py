@@ -10,7 +10,7 @@ from navrisk_monitor.sim.episode import delayed
 
 
 class Playback:
-    """Time 0 of the samples is `start`, on the system clock. `send` may be replaced."""
+    """Sends samples whose time 0 is `start`, on the system clock. `send` may be replaced."""
 
     def __init__(self, robot: Robot, samples: Iterable[Sample]) -> None:
         self.start = time.time()

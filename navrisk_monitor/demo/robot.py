@@ -39,7 +39,7 @@ class Alert(NamedTuple):
 
 
 class Robot:
-    """Callbacks run only within `wait`."""
+    """A node that sends samples and keeps the alerts. Callbacks run only within `wait`."""
 
     def __init__(self, namespace: str = '') -> None:
         self.node = Node('simulated_robot', namespace=namespace, start_parameter_services=False)

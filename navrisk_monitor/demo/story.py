@@ -17,7 +17,7 @@ BACKING_TIME, LIDAR_OFF, LIDAR_ON = 8.0, 3.0, 6.0  # s after the contact
 
 
 class Story(NamedTuple):
-    """Times are seconds from the start."""
+    """The drive and its captions. Times are seconds from the start."""
 
     scenario: Scenario
     samples: list[Sample]

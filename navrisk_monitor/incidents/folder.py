@@ -24,7 +24,7 @@ class _Own(NamedTuple):
 
 
 class IncidentFolder:
-    """Several robots may share one. An incident is made in `staging`, and then moved out."""
+    """One robot's incidents, in a folder that others may share. Each is made in `staging`."""
 
     def __init__(self, path: Path, robot: str, limit: int) -> None:
         self.path, self.robot, self._limit = path, robot, limit
@@ -45,7 +45,7 @@ class IncidentFolder:
         shutil.rmtree(self.staging, ignore_errors=True)
 
     def next_serial(self) -> int:
-        """Incidents are numbered, as a robot's clock may be set back."""
+        """The next incident's number. It tells their order, as a clock may be set back."""
         return max((x.serial for x in self._own()), default=0) + 1
 
     def free_name(self, name: str) -> str:
@@ -65,7 +65,7 @@ class IncidentFolder:
         return path
 
     def _own(self) -> Iterator[_Own]:
-        """One that was renamed or added to is the user's now."""
+        """This robot's incidents. One that was renamed or added to is the user's now."""
         for path in self.path.iterdir():
             with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
                 if _NAME.fullmatch(path.name) and not path.is_symlink():

@@ -15,7 +15,7 @@ _JUMP_BACK = 0.5  # s; a clock that goes back further has been reset
 
 
 class Message(NamedTuple):
-    """Serialized as CDR. `time` is its arrival on the node's clock."""
+    """One message, serialized as CDR. `time` is its arrival on the node's clock."""
 
     time: float
     topic: str
@@ -33,7 +33,7 @@ class Trigger(NamedTuple):
 
 @dataclass
 class Incident:
-    """`began` is on the wall clock, as the node's may be a simulation's."""
+    """The messages about some triggers. `began` is wall time, as the node's may be simulated."""
 
     messages: list[Message]
     triggers: list[Trigger]
@@ -43,13 +43,13 @@ class Incident:
 
     @property
     def name(self) -> str:
-        """By time and reason."""
+        """Its folder's name, from its time and its first reason."""
         moment = time.strftime('%Y-%m-%d_%H-%M-%SZ', time.gmtime(self.began))
         return f'{moment}_{self.triggers[0].reason}'
 
 
 class Memory:
-    """Dense clouds shorten the seconds before, so that an incident keeps to `most_bytes`."""
+    """The last 15 s of messages, or less where an incident would outgrow `most_bytes`."""
 
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
         self.open: Incident | None = None

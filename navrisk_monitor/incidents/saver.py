@@ -30,7 +30,7 @@ class News(NamedTuple):
 
 
 class Saver:
-    """It writes only while `idle` is set, as it shares the interpreter with the monitor."""
+    """The writing thread. It works only while `idle` is set, as it shares the interpreter."""
 
     def __init__(self, folder: IncidentFolder, release: Stores) -> None:
         self.idle = threading.Event()
@@ -43,7 +43,7 @@ class Saver:
         self._thread.start()
 
     def save(self, incident: Incident, whole: bool) -> None:
-        """One that is not yet `whole` is only staged, in case the node is killed before it is."""
+        """Queue an incident. One not yet `whole` is only staged, in case the node is killed."""
         if self._jobs.qsize() >= _BACKLOG:
             text = f'The incident {incident.name} is lost, as {self._folder.path} is too slow.'
             self.news.put(News(f'{text} Check that disk.', trouble=True))

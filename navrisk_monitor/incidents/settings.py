@@ -15,7 +15,7 @@ _MODEL = 'model.onnx'
 
 
 class Settings:
-    """They include what the monitor has learned before the incident's 15 s."""
+    """The monitor's parameters, with what it has learned before the incident's 15 s."""
 
     def __init__(self, monitor: Monitor, robot: str) -> None:
         self._monitor = monitor
@@ -25,7 +25,7 @@ class Settings:
         self._scene: Scene | None = None
 
     def see(self, assessment: Assessment) -> None:
-        """Take the latest."""
+        """Take the latest assessment."""
         self._scene = assessment.scene or self._scene
 
     def follow_guard(self) -> str:
@@ -34,7 +34,7 @@ class Settings:
         return topic
 
     def files(self, folder: Path) -> dict[str, bytes]:
-        """By name, for an incident that will lie in that folder."""
+        """The files' contents by name, for an incident that will lie in that folder."""
         parameters, files, comments = self._monitor.parameters, {}, {}
         values = dataclasses.asdict(parameters) | self._fixed
         if self._model:

@@ -6,14 +6,14 @@ from navrisk_monitor.incidents.memory import Trigger
 
 
 class Triggers:
-    """The start of an ERROR, and of STALE under way. A start-up is none."""
+    """Finds the start of an ERROR, and of STALE under way. A start-up is none."""
 
     def __init__(self) -> None:
         self._has_judged = self._under_way = False
         self._last = ''
 
     def of(self, assessment: Assessment, verdict: Verdict) -> Trigger | None:
-        """`verdict` is the assessment's, as it was published."""
+        """The trigger that an assessment calls for, if any. `verdict` is as it was published."""
         if assessment.whereabouts:
             self._under_way = assessment.whereabouts.under_way
         self._has_judged |= verdict.level is not Level.STALE

@@ -10,7 +10,7 @@ _LONGEST_STEP = 1.0  # s between two verdicts; more is a jump of the clock
 
 
 class Alarms:
-    """An alarm is an unbroken run of WARN or ERROR. The counters start at 0 with the node."""
+    """Logs and counts the alarms since the start. One is an unbroken run of WARN or ERROR."""
 
     def __init__(self, node: Node, robot_id: str) -> None:
         self.incidents = 0

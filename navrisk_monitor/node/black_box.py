@@ -37,7 +37,7 @@ _SWITCH_INTERVAL = 0.0005  # s for which the saver may keep the interpreter from
 
 
 class BlackBox:
-    """Make it before anything subscribes, so that it hears all that the inbox does."""
+    """The node's recorder. Make it before anything subscribes, so that it hears all."""
 
     def __init__(self, node: Node, inbox: Inbox, clock: Clock, monitor: Monitor) -> None:
         parameters = monitor.parameters
@@ -61,7 +61,7 @@ class BlackBox:
         inbox.tap(lambda kind: _type_name(kind) in INPUT_TYPES, self.keep)
 
     def facts(self) -> dict[str, str]:
-        """For the health status."""
+        """Its values for the health status."""
         return {'incident_folder': str(self._path), 'bumper': ', '.join(self._bumpers.topics)}
 
     @contextmanager

@@ -17,7 +17,7 @@ _OF_A_ROBOT = ('odom', 'scan', 'tf')
 
 
 class Bumpers:
-    """`hear(topic, pressed)` is told of each message. `named` is '' for any that look like one."""
+    """Subscribes to the `named` bumper, or to any. `hear(topic, pressed)` gets each message."""
 
     def __init__(
         self, node: Node, inbox: Inbox, named: str, hear: Callable[[str, bool], None]

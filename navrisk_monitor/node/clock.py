@@ -16,7 +16,7 @@ def stamp_of(seconds: float) -> Time:
 
 
 class Clock:
-    """Make it before the node subscribes to anything. `now` moves only in `update`."""
+    """The node's time, which moves only in `update`. Make it before anything subscribes."""
 
     def __init__(self, node: Node, timeout: float) -> None:
         self._clock = node.get_clock()

@@ -10,7 +10,7 @@ from navrisk_monitor.node.status import Status
 
 
 class State(NamedTuple):
-    """`cause` tells states apart whose message holds a number that changes."""
+    """A node's health. `cause` tells states apart whose message holds a changing number."""
 
     level: Level
     message: str

@@ -23,7 +23,7 @@ from navrisk_monitor.errors import ParameterError
 
 
 def best_effort(depth: int) -> QoSProfile:
-    """It matches reliable publishers too."""
+    """A best-effort QoS, which matches reliable publishers too."""
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
@@ -82,7 +82,7 @@ class Inbox:
         raw: bool = False,
         last: bool = False,
     ) -> Subscription:
-        """A `raw` callback gets the message's bytes, and a `last` one waits its turn."""
+        """Join a topic. A `raw` callback gets bytes, and a `last` one runs after the others."""
         self.resolve(topic)
         if not raw and self._is_tapped(kind):
             callback, raw = functools.partial(self._tapped, kind, topic, callback), True

@@ -14,7 +14,7 @@ from navrisk_monitor.drawing import LIFETIME, Shape, shapes
 
 
 class Markers:
-    """navrisk/markers. Nothing is made while nobody subscribes."""
+    """Publishes navrisk/markers. Nothing is made while nobody subscribes."""
 
     def __init__(self, node: Node, frame: str) -> None:
         self._publisher = node.create_publisher(MarkerArray, 'navrisk/markers', 1)

@@ -56,7 +56,7 @@ NO_TF = (
 
 
 class MonitorNode:
-    """Raises NavriskError for bad parameters or a wrong model."""
+    """The monitor's node. It raises NavriskError for bad parameters or a wrong model."""
 
     def __init__(self, node: Node, files: list[str]) -> None:
         self._logger = node.get_logger()

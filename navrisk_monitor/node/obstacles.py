@@ -15,7 +15,7 @@ _HEIGHT = 0.2  # m above the base frame, within any layer's usual band
 
 
 class Obstacles:
-    """Nothing is made while nobody subscribes."""
+    """Publishes navrisk/obstacles. Nothing is made while nobody subscribes."""
 
     def __init__(self, node: Node, frame: str) -> None:
         self._publisher = node.create_publisher(PointCloud2, 'navrisk/obstacles', RELIABLE)
@@ -28,7 +28,7 @@ class Obstacles:
         self._threats = Threats()
 
     def publish(self, assessment: Assessment, refused: complex | None, stamp: Any) -> None:
-        """With no threat the cloud is empty, so that a layer knows that its source lives."""
+        """Send the cloud. With no threat it is empty, so that a layer knows its source lives."""
         if not self._publisher.get_subscription_count():
             return
         points, cloud = self._threats.update(assessment, refused), self._cloud

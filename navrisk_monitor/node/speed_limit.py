@@ -18,7 +18,7 @@ NO_MAX_SPEED = (
 
 
 class SpeedLimitOutput:
-    """Exists only where `speed_limit_topic` is set."""
+    """Publishes on `speed_limit_topic` the lesser of our limit and another node's."""
 
     def __init__(self, node: Node, inbox: Inbox, parameters: Parameters) -> None:
         try:

@@ -16,7 +16,7 @@ PERIOD = 1.0  # s
 
 
 class Status:
-    """It is named after the node and its `subject`."""
+    """Publishes one status, named after the node and its `subject`."""
 
     def __init__(self, node: Node, robot_id: str, subject: str) -> None:
         self._publisher = node.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)

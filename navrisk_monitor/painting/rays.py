@@ -14,7 +14,7 @@ _HEIGHT = 1.0  # m, of a cylinder
 
 
 def painted(reading: Reading, centres: Array, radius: float, rng: Generator) -> Reading:
-    """The `centres` are in the base frame. A reading that shows none of them comes back itself."""
+    """The reading with cylinders at `centres`, in the base frame; itself if it shows none."""
     offsets = centres - complex(reading.mount.x, reading.mount.y)
     if isinstance(reading, Scan):
         return reading if flaw_of(reading) else _scan(reading, offsets, radius, rng)

@@ -66,7 +66,7 @@ class _Path(NamedTuple):
 
 
 class Painter:
-    """Show it a recording's samples as they come."""
+    """Makes run-ups from a recording's samples, which it takes as they come."""
 
     def __init__(self, seed: int = 0) -> None:
         self._rng = np.random.default_rng(seed)
@@ -81,7 +81,7 @@ class Painter:
                 self._outline = old
 
     def run_up(self, footprint: Footprint) -> RunUp | None:
-        """One that ends about where the robot now is, if the driving allows it."""
+        """A run-up that ends about where the robot now is, if the driving allows it."""
         rng, path = self._rng, _path_of([x for x in self._samples if isinstance(x, Odom)])
         if path is None:
             return None

@@ -22,7 +22,7 @@ _BATCH = 1024  # decisions that are proved together
 
 
 class Counts(NamedTuple):
-    """Each has an entry for each of LEVELS."""
+    """Numbers of decisions. Each field has an entry for each of LEVELS."""
 
     decisions: Array
     proved: Array

@@ -18,7 +18,7 @@ _SHUFFLES, _BATCH = 10_000, 500
 
 
 class Comparison(NamedTuple):
-    """`p_value` is two-sided."""
+    """The outcome of the test against a baseline. `p_value` is two-sided."""
 
     outcome: str
     p_value: float
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
 
 
 def compare(units: Sequence[Unit], baseline: Sequence[Unit]) -> Comparison:
-    """A contact weighs as two near misses, if every bag tells of its contacts.
+    """Test for a gap. A contact weighs as two near misses, if every bag tells of contacts.
 
     A sure gap for each hour counts only if the rates for each km lean the same way.
     """

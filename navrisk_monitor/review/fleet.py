@@ -23,14 +23,14 @@ class Unit(NamedTuple):
 
 
 class Fleet(NamedTuple):
-    """Events are in the order of their bags."""
+    """The events and the legs of many bags, in the order of the bags."""
 
     events: list[Occurrence]
     units: list[Unit]
 
     @classmethod
     def of(cls, results: Sequence[Result]) -> 'Fleet':
-        """Two incidents may share some seconds, whose events count once."""
+        """Gather the bags' results. Two incidents may share seconds, whose events count once."""
         fleet, seen = cls([], []), _Seen()
         for result in (x for x in results if x.scores):
             bag = result.summary
@@ -51,7 +51,7 @@ class Fleet(NamedTuple):
 
 
 def is_close_call(event: Occurrence) -> bool:
-    """As CLOSE_CALL has it."""
+    """Whether it is a contact, or a near miss that does not end in one."""
     return event.kind in ('contact', 'near_miss') and not event.ends_in_contact
 
 

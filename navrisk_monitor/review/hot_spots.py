@@ -32,7 +32,7 @@ class HotSpot(NamedTuple):
 
 
 def hot_spots(events: Sequence[Occurrence]) -> list[HotSpot]:
-    """Those of two events or more, the fullest first. The events must share one frame."""
+    """The spots of two events or more, the fullest first. The events must share one frame."""
     return sorted(_spots(events), key=lambda x: -len(x.events))
 
 

@@ -19,7 +19,7 @@ RATED = {
 
 
 class Rate(NamedTuple):
-    """Each estimate is [value, low, high]."""
+    """A count of events and its rates, each as [value, low, high]."""
 
     events: int
     per_hour: list[float | None]
@@ -35,13 +35,13 @@ class Group(NamedTuple):
 
     @classmethod
     def of(cls, units: Sequence[Unit]) -> 'Group':
-        """The rate of contacts is that of the bags which tell of them."""
+        """Sum up some legs. The rate of contacts is that of the bags which tell of them."""
         rates = {kind: _rate([x for x in units if kind in x.counts], kind) for kind in RATED}
         return cls(sum(x.seconds for x in units), sum(x.metres for x in units), rates)
 
 
 def grouped(units: Sequence[Unit], key: Callable[[Unit], str]) -> dict[str, Group]:
-    """In the order of their keys."""
+    """A group for each key, in the keys' order."""
     groups = defaultdict(list)
     for unit in units:
         groups[key(unit)].append(unit)

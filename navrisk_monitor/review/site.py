@@ -36,7 +36,7 @@ def draw(
     grid: GridMap | None,
     entries: Sequence[Entry],
 ) -> dict[str, Any] | None:
-    """For the template. A mark leads to its row among the `entries`, if it has one."""
+    """The picture's values for the template. A mark leads to its row among the `entries`."""
     paths = np.concatenate([NO_POINTS, *(x.path for x in trails)])
     walls = NO_POINTS if grid else np.concatenate([NO_POINTS, *(x.walls for x in trails)])
     grid = grid and _cropped(grid)

@@ -40,7 +40,7 @@ def bunched_rate(counts: Array, amounts: Array) -> list[float | None]:
 
 
 def share(count: int, total: int) -> list[float | None]:
-    """As [value, low, high], by Wilson's formula."""
+    """A proportion as [value, low, high], by Wilson's formula."""
     if not total:
         return [None] * 3
     middle, weight = count + _Z**2 / 2, total + _Z**2

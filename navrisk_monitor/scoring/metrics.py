@@ -15,7 +15,7 @@ ALARM_UNIT = 2.0  # s; a longer false alarm counts again
 
 
 class FalseAlarms(NamedTuple):
-    """Counts that add up over episodes."""
+    """The false alarms in some safe time, as counts that add up over episodes."""
 
     alarms: int = 0
     alarm_seconds: float = 0.0

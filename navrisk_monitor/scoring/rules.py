@@ -53,7 +53,7 @@ USUAL_DURATION = 1.0  # s for which the plan has cut into something; Nav2 replan
 
 
 class Rules:
-    """Show it one robot's scenes in their order."""
+    """Scores every rule on one robot's scenes, which must come in their order."""
 
     def __init__(self) -> None:
         self._plan = PlanWatch(PLAN_DEPTHS)

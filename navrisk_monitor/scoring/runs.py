@@ -15,7 +15,7 @@ _CANDIDATES = 120  # thresholds that are tried before the bisection
 
 
 class Runs(NamedTuple):
-    """`scores` is [contender, step]; NaN is STALE, which is both a miss and a false alarm."""
+    """Episodes end to end. `scores` is [contender, step]; a STALE NaN is a miss and an alarm."""
 
     scores: Array
     safe: Array
@@ -43,7 +43,7 @@ class Runs(NamedTuple):
 
     @property
     def safe_hours(self) -> float:
-        """Of all the episodes."""
+        """The safe time of all the episodes."""
         return int(np.count_nonzero(self.safe)) * STEP / 3600
 
     def before_collisions(self, contender: int, lead: float) -> Array:
@@ -54,7 +54,7 @@ class Runs(NamedTuple):
         return scores
 
     def warned(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> int:
-        """How many collisions are."""
+        """The number of collisions that are warned of `lead` seconds ahead."""
         return int(np.count_nonzero(self.before_collisions(contender, lead) >= threshold))
 
     def recall(self, contender: int, threshold: float, lead: float = HEADLINE_LEAD) -> float:
@@ -67,7 +67,7 @@ class Runs(NamedTuple):
         return false
 
     def false_alarms(self, contender: int, threshold: float) -> int:
-        """How many there are."""
+        """The number of false alarms."""
         return len(alarm_units(self.alarm(contender, threshold), self.safe))
 
     def false_alarm_rate(self, contender: int, threshold: float) -> float:

@@ -37,7 +37,7 @@ class Trace:
 
 
 def with_errors(runs: Runs, error: float) -> Runs:
-    """What is an ERROR at this threshold, or nearly one, is an alarm whatever the score."""
+    """The runs, where what is an ERROR at this threshold, or nearly one, is always an alarm."""
     scores = runs.scores.copy()
     scores[ALARM, scores[ERROR] >= WARNING_RATIO * error] = ALWAYS
     return runs._replace(scores=scores)
@@ -64,7 +64,7 @@ def for_budget(runs: Runs, budget: float) -> Thresholds:
 
 
 def error_for_budget(runs: Runs, budget: float) -> float:
-    """The lowest threshold that keeps to ERROR_SHARE of it."""
+    """The lowest threshold of ERROR that keeps to ERROR_SHARE of the budget."""
     # The braking check's own ERRORs come on top, as no threshold could remove them.
     allowed = ERROR_SHARE * budget + runs.false_alarm_rate(ERROR, ALWAYS)
     return rounded_up(min(max(runs.threshold_for_budget(ERROR, allowed), LEAST_IMMINENCE), HIGHEST))

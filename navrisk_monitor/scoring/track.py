@@ -15,7 +15,7 @@ AFTERMATH = 2.0  # s after a failure that are not safe time
 
 
 class Track(NamedTuple):
-    """One flag a step; step i is at i * STEP seconds."""
+    """What happened, as one flag a step; step i is at i * STEP seconds."""
 
     driving: Array
     collision: Array

@@ -22,7 +22,7 @@ def is_bumper(relative_name: str, type_name: str) -> bool:
 
 
 def is_pressed(type_name: str, fields: Mapping[str, Any]) -> bool | None:
-    """None for a message that does not tell."""
+    """Whether a bumper's message says that it is pressed; None if it does not tell."""
     if type_name == HAZARDS:
         return any(hazard.type == _HAZARD_BUMP for hazard in fields['detections'])
     if type_name == 'std_msgs/msg/Empty':

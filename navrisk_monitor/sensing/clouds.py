@@ -13,7 +13,7 @@ _FLOATS = {7: 'f4', 8: 'f8'}  # by PointField's datatype
 
 
 def cloud_of(message: Any, source: str, mount: Mount, now: float, frame: str) -> Cloud:
-    """Of a dense cloud, only the points that the monitor would use are copied."""
+    """A PointCloud2 as a sample. Of a dense one, only the points to be used are copied."""
     rows, columns, step = message.height, message.width, message.point_step
     if flaw := flaw_of(rows * columns):
         raise UnusableMessageError(flaw)

@@ -21,7 +21,7 @@ class Placement(NamedTuple):
 
 
 class Mountings:
-    """The odometry's messages may name its two frames otherwise than the parameters do."""
+    """Places the sensors. The odometry may rename `odom_frame` and `odom_child` later."""
 
     def __init__(self, parameters: Parameters, transforms: Transforms) -> None:
         self.base = self.odom_child = frame_name(parameters.base_frame)

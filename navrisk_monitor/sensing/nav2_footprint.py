@@ -16,7 +16,7 @@ _PATIENCE = 3  # polygons of a new shape, after which it is taken though they li
 
 
 class Nav2Footprint:
-    """A mistimed pose displaces a polygon, and cannot change its shape."""
+    """Follows the outline. A mistimed pose displaces a polygon, and cannot change its shape."""
 
     def __init__(self) -> None:
         self._given = Outline(0.0)

@@ -16,7 +16,7 @@ _Values = tuple[float, ...]  # x, y and z, and a quaternion
 
 
 def frame_name(frame_id: str) -> str:
-    """ROS 1 wrote frames with a leading slash or without."""
+    """A frame's name without the leading slash that ROS 1 allowed."""
     return frame_id.strip().lstrip('/')
 
 

@@ -29,7 +29,7 @@ _SHARES = (0.7, 0.15)  # of all rows for training, and of those for validation
 
 
 class Design(NamedTuple):
-    """The paper's network takes the raw ranges of all sensors."""
+    """A network's augmentation and inputs. The paper's takes the raw ranges of all sensors."""
 
     rate: int = 0
     reciprocal: bool = False

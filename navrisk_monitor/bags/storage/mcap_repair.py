@@ -19,7 +19,7 @@ _MESSAGE_HEAD = 22  # bytes
 
 
 def repair(path: Path, target: Path) -> bool:
-    """Whether nothing was lost."""
+    """Copy what is readable to `target`. Returns whether nothing was lost."""
     with path.open('rb') as source, target.open('wb') as copy:
         source.seek(len(MAGIC))
         copy.write(MAGIC + _record(_HEADER, b'', b'ros2', b''))

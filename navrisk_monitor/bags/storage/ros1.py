@@ -27,7 +27,7 @@ _LONGEST_OPEN_CHUNK = 1 << 26  # bytes
 
 
 def open_ros1(path: Path) -> Walk:
-    """The walk gives all that it can before it raises for any damage."""
+    """A walk over the file, which gives all that it can before it raises for any damage."""
     return partial(_walk, path)
 
 

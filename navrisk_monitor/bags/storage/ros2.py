@@ -21,7 +21,7 @@ _LARGE_DATA = 'SELECT data FROM messages WHERE id = ?'
 
 
 def open_mcap(path: Path) -> Walk:
-    """A chunk is read whole, so nothing is saved by leaving data out."""
+    """A walk over an MCAP file. It gives all data, as a chunk is read whole anyway."""
     opened = McapReader(path)
     opened.open()
     assert opened.bio
@@ -41,7 +41,7 @@ def open_mcap(path: Path) -> Walk:
 
 
 def open_sqlite(path: Path) -> Walk:
-    """The file is opened as immutable, so nothing is written beside it."""
+    """A walk over a sqlite3 file. It is opened as immutable, so nothing is written beside it."""
     if is_unfinished(path):
         raise ReaderError('SQLite would read it without its last rows.')
     address = quote(bytes(path.resolve()))  # rosbags puts it into a URI as it is

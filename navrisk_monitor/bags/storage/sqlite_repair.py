@@ -28,7 +28,7 @@ def is_unfinished(path: Path) -> bool:
 
 
 def repair(path: Path, target: Path) -> bool:
-    """Whether nothing was lost."""
+    """Copy what is readable to `target`. Returns whether nothing was lost."""
     # SQLite folds a journal into its database on opening, and that may only happen to a copy.
     copy, faults = Path(f'{target}.old'), set[str]()
     for suffix in ('', *_journals(path)):

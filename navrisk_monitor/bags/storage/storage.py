@@ -12,7 +12,7 @@ from navrisk_monitor.bags.storage.records import BagError, Record, Walk, Wanted
 
 @dataclass
 class Storage:
-    """`damaged` is known once it has been walked."""
+    """One file's messages. `damaged` is known once it has been walked."""
 
     path: Path
     scratch: Path
@@ -44,7 +44,7 @@ class Storage:
 
 
 def open_storage(path: Path, scratch: Path) -> Storage | None:
-    """None for a file of no known format. What has to be unpacked first goes to `scratch`."""
+    """Open a file, unpacked into `scratch` if need be. None if its format is unknown."""
     with path.open('rb') as file:
         head = file.read(len(sqlite_repair.MAGIC))
     copy = scratch / path.name.removesuffix('.zstd')

@@ -42,7 +42,7 @@ class Leg(NamedTuple):
 
 
 def totals(recording: Recording) -> dict[str, float]:
-    """As summary.json has them."""
+    """The time and distance driven, as summary.json has them."""
     driving = recording.driving()
     parts = {
         'driving_seconds': driving,
@@ -66,7 +66,7 @@ def likely_cause(recording: Recording) -> str | None:
 
 
 def legs(recording: Recording, bag: Bag) -> Iterator[Leg]:
-    """They cover the whole bag."""
+    """The whole bag, cut into legs."""
     driving = recording.driving()
     seconds = range(0, len(driving), steps(1.0))
     days = np.array([bag.utc(step * STEP).toordinal() for step in seconds])

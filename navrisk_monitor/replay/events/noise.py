@@ -17,7 +17,7 @@ _MEDIAN_BEND = NormalDist().inv_cdf(0.75) * math.sqrt(6)  # of white noise with 
 
 
 class NoiseBias:
-    """Show it each scan."""
+    """Estimates that bias in `metres`, from the scans that it takes."""
 
     def __init__(self) -> None:
         self.metres = 0.0

@@ -45,7 +45,7 @@ class Occurrence(NamedTuple):
 
 
 def find(recording: Recording, setup: Setup, bag: str) -> list[Occurrence]:
-    """In the order of time."""
+    """A bag's events, in the order of time."""
     found = (
         describe(recording, setup, bag, kind, span)
         for kind, kinds_spans in _spans(recording).items()
@@ -62,7 +62,7 @@ def find(recording: Recording, setup: Setup, bag: str) -> list[Occurrence]:
 def describe(
     recording: Recording, setup: Setup, bag: str, kind: str, span: tuple[int, int]
 ) -> Occurrence:
-    """What was so over a span of steps."""
+    """The event that a span of steps holds."""
     (start, end), parameters = span, setup.parameters
     time, first = start * STEP, max(start - steps(_BRAKING if kind == 'stop' else _APPROACH), 0)
     position, in_map = recording.places.at(time)
@@ -101,7 +101,7 @@ def _spans(recording: Recording) -> dict[str, list[tuple[int, int]]]:
 
 
 def _stops(recording: Recording) -> Iterator[tuple[int, int]]:
-    """It comes to a stand under an alarm or blind, with no contact. One in 2 s counts."""
+    """The spans of standing after an alarm or blindness, with no contact. One in 2 s counts."""
     driving = recording.driving()
     alarmed: Array = (recording.alarms()[MONITOR] | recording.blind) & driving
     caused = around(alarmed, 0.0, _BRAKING) & ~around(recording.track.collision, 1.0, AFTERMATH)

@@ -11,7 +11,7 @@ _SPACING = 0.02  # m between the places that are kept
 
 
 class Place(NamedTuple):
-    """In the map frame, or else in the odometry's."""
+    """A position in the map frame, or else in the odometry's."""
 
     position: complex = complex(math.nan, math.nan)
     in_map: bool = False
@@ -25,7 +25,7 @@ class Places:
         self._last = Place()
 
     def add(self, time: float, whereabouts: Whereabouts) -> None:
-        """Take the latest."""
+        """Take the robot's latest place."""
         position, last = whereabouts.pose.position, self._last
         if whereabouts.in_map != last.in_map or not abs(position - last.position) < _SPACING:
             self._last = Place(position, whereabouts.in_map)
@@ -34,7 +34,7 @@ class Places:
             self._in_map.append(whereabouts.in_map)
 
     def at(self, time: float) -> Place:
-        """NaN if there never was odometry."""
+        """The place at that time; NaN if there never was odometry."""
         if not self._times:
             return Place()
         index = max(bisect.bisect(self._times, time + 1e-3) - 1, 0)

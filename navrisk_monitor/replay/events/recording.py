@@ -48,7 +48,7 @@ _AT_FIRST = np.array((*[math.nan] * 3, 0, Level.STALE, _NUMBERS[Reason.STARTING]
 
 
 class Recording(NamedTuple):
-    """One entry for each 0.1 s. The track knows of nothing while the monitor was STALE."""
+    """A bag's alarms and events, an entry each 0.1 s. The track knows nothing while STALE."""
 
     track: Track
     level: Array
@@ -84,7 +84,7 @@ class Recording(NamedTuple):
         return safe
 
     def driving(self) -> Array:
-        """Whether the monitor could see or not."""
+        """The steps under way, whether the monitor could see or not."""
         driving: Array = self.track.driving | self.blind
         return driving
 
@@ -133,7 +133,7 @@ class Recorder:
     def finish(
         self, seconds: float, presses: list[float], contacts: Sequence[float] | None
     ) -> Recording:
-        """Presses count as contacts where the robot moved, unless `contacts` are given."""
+        """The recording. Unless `contacts` are given, presses under way count as contacts."""
         self._lay_on_grid(length := steps(seconds) + 1)
         grid = np.frombuffer(self._steps, _ROW)[:length]
         level, reason, under_way = grid['level'], grid['reason'], grid['under_way']

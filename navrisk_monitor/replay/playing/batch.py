@@ -11,7 +11,7 @@ from navrisk_monitor.replay.playing.job import Job, Result, refused, replay
 
 
 def jobs_for(bags: Sequence[str], given: Mapping[str, Any], namespace: str | None) -> list[Job]:
-    """A mistake in the parameters is found here, before any bag is read."""
+    """A job for each bag. A mistake in the parameters is found here, before any is read."""
     model = partial_parameters(given).model
     Model(model)
     values = {**given, 'model': str(Path(model).expanduser().absolute())} if model else given
@@ -19,7 +19,7 @@ def jobs_for(bags: Sequence[str], given: Mapping[str, Any], namespace: str | Non
 
 
 def replayed(jobs: Sequence[Job], workers: Workers, title: str = '') -> Iterator[Result]:
-    """In their order."""
+    """The jobs' results, in their order."""
     return workers.map(replay, jobs, title, lambda job: refused(job, KILLED))
 
 

@@ -34,7 +34,7 @@ RIVAL = 'arc_commanded'  # the rule that Collision Monitor's approach is
 
 
 class Job(NamedTuple):
-    """Files are written only with a `folder`."""
+    """One bag to replay, and what to make of it. Files are written only with a `folder`."""
 
     path: str
     parameters: Mapping[str, Any]
@@ -50,7 +50,7 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
-    """A refused bag has only its `summary`, the entry in summary.json."""
+    """What came of one bag. A refused one has only its `summary`, the entry in summary.json."""
 
     summary: dict[str, Any]
     scores: dict[str, Score] | None = None
@@ -60,7 +60,7 @@ class Result(NamedTuple):
 
 
 def replay(job: Job) -> Result:
-    """Never raises for a bad bag, so that the others go on."""
+    """Replay one bag. A bad one is refused in the result, so that the others go on."""
     try:
         with open_bag(job.base / job.path) as bag, tempfile.TemporaryFile() as spool:
             return _replay(job, Setup(bag, job.parameters, job.namespace), spool)

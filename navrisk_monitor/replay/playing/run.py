@@ -23,7 +23,7 @@ _CRASH_ENDS_RECORDING = 0.5  # s after the last message in which a contact still
 def assessments_of(
     path: Path, parameters: Mapping[str, Any], namespace: str | None
 ) -> Iterator[Assessment]:
-    """One for each alert of a bag.
+    """An assessment for each alert of a bag.
 
     Parameters that are not given are found in the bag. Raises BagError for one that lacks input.
     """

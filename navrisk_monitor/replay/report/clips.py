@@ -33,7 +33,7 @@ Frame = dict[str, Any]
 
 
 class Clips:
-    """`contacts` rise, and may still grow."""
+    """Spools the frames about each alarm and event. `contacts` rise, and may still grow."""
 
     def __init__(self, spool: IO[bytes], contacts: Sequence[float]) -> None:
         self._spool, self._contacts, self._passed = spool, contacts, 0

@@ -23,7 +23,7 @@ _SAME_MOMENT = 0.5  # s for which a frame stays in force
 
 
 class Entry(NamedTuple):
-    """An alarm's `what.kind` is `warn` or `error`."""
+    """One row of the list. An alarm's `what.kind` is `warn` or `error`."""
 
     what: Occurrence
     outcome: str
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 
 
 def of_events(events: Sequence[Occurrence], recording: Recording) -> Iterator[Entry]:
-    """A near miss that ends in a contact is shown as that contact."""
+    """An entry for each event. A near miss that ends in a contact is shown as that contact."""
     alarm = recording.alarms()[MONITOR]
     for event in (x for x in events if not x.ends_in_contact):
         if event.kind in FAILURES:
@@ -50,7 +50,7 @@ def of_events(events: Sequence[Occurrence], recording: Recording) -> Iterator[En
 
 
 def of_alarms(recording: Recording, setup: Setup, bag: str) -> Iterator[Entry]:
-    """Those that no failure followed. An ERROR is shown from where it became one."""
+    """An entry for each alarm that no failure followed. An ERROR is shown from its start."""
     failing, safe, unknown = recording.track.failures(), recording.safe(), recording.unknown()
     for start, end in spans(recording.alarms()[MONITOR]):
         if safe[start:end].any():
@@ -68,7 +68,7 @@ def of_alarms(recording: Recording, setup: Setup, bag: str) -> Iterator[Entry]:
 
 
 def explained(entry: Entry, recording: Recording, clips: Clips, warn_threshold: float) -> Entry:
-    """With its clip, and the reason for its outcome."""
+    """The entry with its clip, and the reason for its outcome."""
     frames = clips.around(max(entry.what.time, entry.shown))
     if entry.outcome == 'missed':
         why = _why_missed(entry.what, recording, frames, warn_threshold)
@@ -85,7 +85,7 @@ def explained(entry: Entry, recording: Recording, clips: Clips, warn_threshold: 
 
 
 def _clip(frames: Sequence[Frame], shown: float) -> str:
-    """A frame leaves out the outline that the one before it has."""
+    """The frames as JSON. A frame leaves out the outline that the one before it has."""
     lean, outline = [], None
     for frame in frames:
         drawn = dict(frame.get('drawn', {}))

@@ -71,7 +71,7 @@ def shown_entries(figures: Sequence[Figures | None]) -> list[tuple[int, Entry]]:
 def render(
     template: str, values: Mapping[str, Any], figures: Sequence[Figures | None]
 ) -> Iterator[str]:
-    """In pieces. `values` has the `bags` of summary.json, in the order of their figures."""
+    """Yield a page in pieces. `values` has summary.json's `bags`, in the figures' order."""
     files = resources.files(__package__) / 'templates'
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (files / name).read_text(encoding='utf-8')),
@@ -92,6 +92,6 @@ def render(
 
 
 def write_page(path: Path, pieces: Iterable[str]) -> None:
-    """A file name that is no UTF-8 shows as escapes."""
+    """Write a page. A file name that is no UTF-8 shows in it as escapes."""
     with path.open('w', encoding='utf-8', errors='backslashreplace') as file:
         file.writelines(pieces)

@@ -17,7 +17,7 @@ _JUMP = 3.0  # m between two verdicts
 
 
 class Trail(NamedTuple):
-    """In m, in the map frame or else in the odometry's."""
+    """A bag's path and walls in m, in the map frame or else in the odometry's."""
 
     times: Array
     path: Array
@@ -70,7 +70,7 @@ class Route:
                 self._merge_walls()
 
     def finish(self) -> Trail | None:
-        """None if there was no odometry."""
+        """The trail; None if there was no odometry."""
         if not self._vertices:
             return None
         self._merge_walls()

@@ -15,7 +15,7 @@ _FORMULA_STARTS = ('=', '+', '-', '@', '\t', '\r')
 
 
 def as_text(cell: str) -> str:
-    """A cell may begin with a user's name for a thing, which a spreadsheet must not run."""
+    """A CSV cell that a spreadsheet will not run, though it begins with a user's text."""
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 

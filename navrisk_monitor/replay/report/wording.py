@@ -43,34 +43,34 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def known(number: float, form: str) -> str:
-    """A dash for NaN."""
+    """A formatted number, or a dash for NaN."""
     return '-' if math.isnan(number) else format(number, form)
 
 
 def figure(number: float) -> str:
-    """To about two digits."""
+    """A number to about two digits."""
     return f'{number:.0f}' if number >= 10 else f'{number:.2g}'
 
 
 def duration(seconds: float) -> str:
-    """In the unit that suits it."""
+    """A time in the unit that suits it."""
     if seconds < 120:
         return f'{seconds:.1f} s'
     return f'{seconds / 60:.1f} min' if seconds < 7200 else f'{seconds / 3600:.1f} h'
 
 
 def distance(metres: float) -> str:
-    """In the unit that suits it."""
+    """A length in the unit that suits it."""
     return f'{metres:.0f} m' if metres < 1000 else f'{metres / 1000:.1f} km'
 
 
 def percent(share: float | None) -> str:
-    """A dash where there is nothing to take a share of."""
+    """A share as a percentage, or a dash for None."""
     return '-' if share is None else f'{share:.1%}'
 
 
 def printable(text: str) -> str:
-    """Names come from bags and file systems, and may hold control characters or stray bytes."""
+    """The text with escapes for the control characters and stray bytes that names may hold."""
     return ''.join(x if x.isprintable() else ascii(x)[1:-1] for x in text)
 
 

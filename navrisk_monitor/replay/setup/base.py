@@ -9,7 +9,7 @@ from navrisk_monitor.replay.setup.setup import Setup
 
 
 def measure_base(setup: Setup) -> Measured:
-    """As the node would have it at the bag's end."""
+    """The latency and braking that the node would have measured by the bag's end."""
     surroundings = Surroundings(setup.parameters)
 
     def take(sample: Sample) -> None:

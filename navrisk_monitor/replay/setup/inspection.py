@@ -43,7 +43,7 @@ def topic_lines(bag: Bag, setup: Setup | None) -> Iterator[str]:
 
 
 class Inspection:
-    """Adds what it finds to `setup`. `findings` are sentences, by heading."""
+    """Checks a bag and adds what it finds to `setup`. `findings` are sentences, by heading."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup

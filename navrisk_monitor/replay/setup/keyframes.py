@@ -24,7 +24,7 @@ _LEAST_POINTS = 10
 
 
 class Keyframe(NamedTuple):
-    """Poses can be compared within one `run` of unbroken odometry."""
+    """A scan and its pose. Poses can be compared within one `run` of unbroken odometry."""
 
     scan: Scan
     pose: Pose
@@ -34,7 +34,7 @@ class Keyframe(NamedTuple):
 def keyframes(
     player_for: Callable[[Callable[[Sample], None]], Player[None]], topic: Topic
 ) -> Iterator[Keyframe]:
-    """Reads the bag only as far as they are asked for."""
+    """A lidar's keyframes. The bag is read only as far as they are asked for."""
     decode = decoder_of(topic.channel)
     last: Keyframe | None = None
     motion = Odometer()
@@ -54,7 +54,7 @@ def keyframes(
 
 
 def scan_pairs(frames: Iterable[Keyframe]) -> list[ScanPair]:
-    """Straight drives show which way a lidar faces; turns show its place and which side is up."""
+    """Pairs to overlay. Straight ones show a lidar's yaw; turning ones its place and side."""
     straight: list[ScanPair] = []
     turning: list[ScanPair] = []
     recent: deque[tuple[Keyframe, Array]] = deque(maxlen=_APART + 1)

@@ -48,7 +48,7 @@ class Overlay:
         self._turns = np.exp(1j * np.array([pair.motion.yaw for pair in pairs]))
 
     def fit(self) -> Fit | None:
-        """None where the drive does not show which way the lidar faces."""
+        """The best mounting; None where the drive does not show which way the lidar faces."""
         upright, flipped = (self._search(side, _ALL_AROUND) for side in (False, True))
         best = flipped if self.is_better(flipped, upright) else upright
         around = best.yaw + np.linspace(_OTHER_DIRECTION, 2 * math.pi - _OTHER_DIRECTION, 29)

@@ -23,7 +23,7 @@ _LEAST_FRAMES = 10
 def find_self_hits(
     frames: Sequence[Keyframe], mount: Mount, footprint: Footprint
 ) -> list[SelfHit] | None:
-    """In the scan's own angles. None if the drive is too short to tell a part from an obstacle."""
+    """The self-hits in the scan's own angles; None if the drive is too short to tell."""
     if len(frames) < _LEAST_FRAMES:
         return None
     positions, yaws = map(np.array, zip(*(frame.pose for frame in frames), strict=True))

@@ -36,7 +36,7 @@ _MOST_OF_THE_BAG = 0.8  # a topic lasts if it spans this share of its longest ri
 
 @dataclass
 class Inputs:
-    """Sensors are keyed by their spelling in the parameters."""
+    """One robot's topics in a bag. Sensors are keyed by their spelling in the parameters."""
 
     namespace: str
     robots: list[str]  # the namespaces of all the robots in the bag

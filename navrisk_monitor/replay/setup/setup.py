@@ -34,7 +34,7 @@ _SIZES = ('robot_radius', 'footprint')
 
 
 class Setup:
-    """Raises BagError if the bag lacks something. `notes` tell the user what was assumed."""
+    """A bag's inputs and parameters, or a BagError. `notes` tell the user what was assumed."""
 
     def __init__(self, bag: Bag, given: Mapping[str, Any], namespace: str | None = None) -> None:
         self.bag = bag

@@ -12,7 +12,7 @@ Metrics = dict[str, float]
 
 
 def metrics(cost: Array, score: Array, threshold: float = 0.5) -> Metrics:
-    """A metric is NaN where no row counts for it."""
+    """The metrics at one threshold. One is NaN where no row counts for it."""
     failing, alarm = cost > 0, score >= threshold
     hits, false = (alarm & failing).sum(), (alarm & ~failing).sum()
     weighted_hits, weighted_misses = ((1 + cost)[failing & x].sum() for x in (alarm, ~alarm))

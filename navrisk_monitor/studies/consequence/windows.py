@@ -36,7 +36,7 @@ _CHUNK = 15
 
 
 class Setting(NamedTuple):
-    """The potential field repels in proportion to its margin, drawn from this range in m."""
+    """A set of episodes. The potential field repels by its margin, drawn from `margins` in m."""
 
     first_seed: int
     episodes: int

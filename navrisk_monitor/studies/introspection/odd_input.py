@@ -20,7 +20,7 @@ KINDS = (
 
 
 def episode(kind: str, seed: int, mix: Mix) -> Episode:
-    """A fault spoils only what the monitor receives, so the controller drives as ever."""
+    """An episode of one of KINDS. A fault spoils only what the monitor receives."""
     rng = np.random.default_rng([seed, 4])
     large = Circle(rng.uniform(2.6, 3.2)) if kind == 'too large' else None
     scenario = draw(seed, replace(mix, sonar=0.0, footprint=large))
