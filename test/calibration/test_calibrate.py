@@ -80,6 +80,14 @@ def test_next_to_no_driving_is_refused_and_nothing_is_written(tmp_path, navrisk,
     assert 'too little driving' in printed
 
 
+def test_an_overlong_bag_is_refused_before_it_is_all_in_memory(monkeypatch, navrisk, bags):
+    monkeypatch.setattr('navrisk_monitor.bags.bag.LONGEST_SILENCE', 10**9)
+    monkeypatch.setattr(survey, 'LONGEST', 5.0)
+    status, printed = navrisk('calibrate', bags[0], *RADIUS, '-j', 1)
+    assert status == 1
+    assert f'{bags[0].name}: The recordings last over' in printed
+
+
 def test_a_score_that_is_tried_on_a_stretch_alarms_as_the_monitor_does(bags, surveyed):
     drive, basis, usual = surveyed[0].drive, Basis(Model()), Thresholds.of(Model().metadata)
     scores = drive.alarms(
