@@ -67,6 +67,12 @@ class Topic:
         return (self.count - 1) / span * 1e9 if span > 0 else 0.0
 
     @property
+    def seconds(self) -> float:
+        """About how long it was recorded. Outages and jumps of the clock do not count."""
+        at_its_pace = int(np.median(self._gaps or [0])) * (self.count - 1)
+        return min(at_its_pace, self.last - self.first) / 1e9
+
+    @property
     def usual_gap(self) -> float:
         """Seconds that few gaps exceed. Outages are too rare to move it, and bursts do not."""
         return sorted(self._gaps)[len(self._gaps) * 4 // 5] / 1e9 if len(self._gaps) > 5 else 0.0

@@ -108,10 +108,11 @@ class Job(NamedTuple):
             return self._survey(setup, bags, seed), setup.given
 
     def _survey(self, setup: Setup, bags: int, seed: int) -> Survey:
+        _check_length(max(topic.seconds for topic in setup.inputs.sensors.values()))
         surveyor = Surveyor(setup.parameters, setup.model, bags, self.with_rules, seed)
         run, notes = Run(setup, listen=surveyor.take), ''
         for assessment, _ in run:
-            _check_length(assessment.verdict.time)
+            _check_length(assessment.verdict.time)  # as a sensor may pause for hours
             surveyor.see(assessment)
             notes = assessment.verdict.notes
         if SIZE_NOTE in notes:

@@ -80,8 +80,8 @@ def test_next_to_no_driving_is_refused_and_nothing_is_written(tmp_path, navrisk,
     assert 'too little driving' in printed
 
 
-def test_an_overlong_bag_is_refused_before_it_is_all_in_memory(monkeypatch, navrisk, bags):
-    monkeypatch.setattr('navrisk_monitor.bags.bag.LONGEST_SILENCE', 10**9)
+def test_an_overlong_bag_is_refused_before_it_is_played(monkeypatch, navrisk, bags):
+    monkeypatch.setattr(survey, 'Run', lambda *_, **__: pytest.fail('It was played.'))
     monkeypatch.setattr(survey, 'LONGEST', 5.0)
     status, printed = navrisk('calibrate', bags[0], *RADIUS, '-j', 1)
     assert status == 1
