@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from navrisk_monitor.core.forecast.model import AT_HORIZON, OUTPUTS
+from navrisk_monitor.core.samples import Cloud
 from navrisk_monitor.sim import scenes
 from navrisk_monitor.sim.scenarios import Mix
 from navrisk_monitor.sim.simulation import Simulation
 from navrisk_monitor.training import examples
 from navrisk_monitor.training.labels import COSTS, worst_cost
+from navrisk_monitor.training.sensor_error import moved
 from navrisk_monitor.training.trainer import SETS, Recipe
 from navrisk_monitor.training.weights import Context, Weighting
 
@@ -54,3 +56,9 @@ def test_augmentation_adds_noisy_copies_with_the_same_labels():
     clean, noisy = examples.simulated(Mix(sonar=0.0), 1, [1], augmentation=1.0)
     assert np.array_equal(clean.labels, noisy.labels)
     assert 0 < np.abs(clean.features - noisy.features).mean() < 0.1
+
+
+def test_a_sensor_error_moves_a_clouds_points_along_their_rays():
+    points = np.array([[3, 0, 4], [0, 0, 0], [np.nan, 0, 0], [np.inf, 1, 0]], np.float32)
+    shifted = moved(Cloud(0.0, 'points', points), lambda _: 0.5).points
+    np.testing.assert_allclose(shifted, [[3.3, 0, 4.4], *points[1:]], rtol=1e-6)
