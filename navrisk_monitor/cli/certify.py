@@ -16,7 +16,7 @@ from navrisk_monitor.core.stream import ticked
 from navrisk_monitor.errors import NavriskError
 from navrisk_monitor.files import write_text
 from navrisk_monitor.parameter_file import partial_parameters
-from navrisk_monitor.proof.decisions import LEVELS, Counts, TwinnedMonitor, deciding_layers
+from navrisk_monitor.proof.decisions import LEVELS, Counts, Twins, deciding_layers
 from navrisk_monitor.replay.setup.setup import opened
 from navrisk_monitor.sim.scenarios import draw
 from navrisk_monitor.sim.simulation import Simulation
@@ -79,15 +79,15 @@ def _of_episode(model: Model, error: float, given: Mapping[str, Any], seed: int)
     """One episode's counts. It has a robot of its own, so of `given` only the thresholds apply."""
     episode = Simulation(draw(seed)).run()
     thresholds = {name: x for name, x in given.items() if name.endswith('_threshold')}
-    monitor = TwinnedMonitor(episode.scenario.parameters().updated(thresholds), model, error)
-    deque(ticked(episode.samples(), monitor.update, monitor.tick), 0)
-    return monitor.counts()
+    twins = Twins(episode.scenario.parameters().updated(thresholds), model, error)
+    deque(ticked(episode.samples(), twins.update, twins.tick), 0)
+    return twins.counts()
 
 
 def _of_bag(
     model: Model, error: float, given: Mapping[str, Any], namespace: str | None, path: Path
 ) -> Counts:
     with opened(path, given, namespace) as setup:
-        monitor = TwinnedMonitor(setup.parameters, model, error)
-        deque(setup.player(monitor.update).results(monitor.tick), 0)
-    return monitor.counts()
+        twins = Twins(setup.parameters, model, error)
+        deque(setup.player(twins.update).results(twins.tick), 0)
+    return twins.counts()

@@ -22,6 +22,10 @@ class Observation(NamedTuple):
     notes: str
     anew: bool = False  # it follows a fault or a restart, so that nothing before counts
 
+    def is_active(self) -> bool:
+        """Whether the monitor can see, and the robot moves or is told to."""
+        return isinstance(self.found, Scene) and self.found.is_active()
+
 
 class Intake:
     """Paces the verdicts, and follows the clock."""

@@ -1,13 +1,15 @@
 """Which of a model's decisions provably hold under the spread that a sensor error causes."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.forecast.features import as_row
+from navrisk_monitor.core.decision.levels import Thresholds
+from navrisk_monitor.core.feature_reader import FeatureReader
+from navrisk_monitor.core.forecast.features import NAMES
 from navrisk_monitor.core.forecast.model import IMMINENCE, SCORE, Model
-from navrisk_monitor.core.monitor import Monitor
+from navrisk_monitor.core.intake import Observation
 from navrisk_monitor.core.parameters import Parameters
 from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.core.verdict import Level
@@ -18,7 +20,7 @@ from navrisk_monitor.training.sensor_error import moved, within
 LEVELS = (Level.OK, Level.WARN, Level.ERROR)
 NOISY_TWINS = 4
 _ROUNDING = 1e-3  # of the log-odds; far more than the model's float32 arithmetic can differ by
-_BATCH = 1024  # decisions that are proved together
+_BATCH = 256  # moments that are described and proved together
 
 
 class Counts(NamedTuple):
@@ -29,48 +31,54 @@ class Counts(NamedTuple):
     flipped: Array  # a twin came to another decision, so no proof can exist
 
 
-class TwinnedMonitor(Monitor):
-    """A monitor with twins whose ranges are off by up to `error` m: all near, all far, or noisy."""
+class Twins:
+    """A monitor, and twins whose ranges are off by up to `error` m: all near, all far, or noisy."""
 
     def __init__(self, parameters: Parameters, model: Model, error: float) -> None:
-        super().__init__(parameters, model)
-        self._error, self._rng = error, np.random.default_rng(0)
-        self._twins = [Monitor(parameters, model) for _ in range(2 + NOISY_TWINS)]
-        self._layers = deciding_layers(model)
-        self._waiting: list[Array] = []
+        rng = np.random.default_rng(0)
+        self._errors: list[Callable[[Any], Any]] = [lambda _: -error, lambda _: error]
+        self._errors += [lambda shape: within(error, shape, rng)] * NOISY_TWINS
+        self._readers = [FeatureReader(parameters) for _ in range(1 + len(self._errors))]
+        self._layers, self._columns = deciding_layers(model), model.columns
+        self._thresholds = Thresholds.of(
+            model.metadata, parameters.warn_threshold, parameters.error_threshold
+        )
+        self._waiting: list[list[Observation | None]] = []  # the monitor's first
         self._counts = np.zeros((len(Counts._fields), len(LEVELS)), int)
 
-    def update(self, sample: Sample) -> Assessment | None:
+    def update(self, sample: Sample) -> None:
         """Take one sample, and give each twin its version."""
-        near, far, *noisy = self._twins
-        seen = [
-            near.update(moved(sample, lambda _: -self._error)),
-            far.update(moved(sample, lambda _: self._error)),
-            *(x.update(moved(sample, lambda n: within(self._error, n, self._rng))) for x in noisy),
-        ]
-        return self._keep(super().update(sample), seen)
+        versions = sample, *(moved(sample, error) for error in self._errors)
+        self._keep([x.intake.update(y) for x, y in zip(self._readers, versions, strict=True)])
 
-    def tick(self, now: float) -> Assessment | None:
+    def tick(self, now: float) -> None:
         """Let time pass for all."""
-        return self._keep(super().tick(now), [twin.tick(now) for twin in self._twins])
+        self._keep([reader.intake.tick(now) for reader in self._readers])
 
     def counts(self) -> Counts:
         """Of the decisions so far that were made under way."""
         self._settle()
         return Counts(*self._counts)
 
-    def _keep(self, own: Assessment | None, twins: list[Assessment | None]) -> Assessment | None:
-        if own and own.forecast and own.forecast.outlook.scene.is_active():
-            forecasts = [own.forecast, *((x and x.forecast) or own.forecast for x in twins)]
-            rows = np.concatenate([as_row(forecast.features) for forecast in forecasts])
-            self._waiting.append(rows[:, self.model.columns])
-            if len(self._waiting) == _BATCH:
-                self._settle()
-        return own
+    def _keep(self, observations: list[Observation | None]) -> None:
+        if any(observations):
+            self._waiting.append(observations)
+        if len(self._waiting) == _BATCH:
+            self._settle()
+
+    def _features(self) -> Array:
+        """As [decision, twin, feature]. A twin that has no scene stands in with the monitor's."""
+        waiting, self._waiting = self._waiting, []
+        each = [reader.rows([x[i] for x in waiting]) for i, reader in enumerate(self._readers)]
+        rows = [
+            [own if row is None else row for row in (own, *twins)]
+            for (seen, *_), own, *twins in zip(waiting, *each, strict=True)
+            if seen and seen.is_active()
+        ]
+        return np.array(rows, np.float32).reshape(-1, len(each), len(NAMES))[..., self._columns]
 
     def _settle(self) -> None:
-        features = np.reshape(self._waiting, (-1, 1 + len(self._twins), len(self.model.columns)))
-        self._waiting.clear()
+        features = self._features()
         levels = self._level(forward(self._layers, features))
         least, most = output_bounds(self._layers, features.min(1), features.max(1))
         proved = self._level(least - _ROUNDING) == self._level(most + _ROUNDING)
@@ -79,7 +87,7 @@ class TwinnedMonitor(Monitor):
 
     def _level(self, log_odds: Array) -> Array:
         """It never falls as either value rises, so the ends of their bounds decide."""
-        levels: Array = self.thresholds.level(chance(log_odds[..., 0]), chance(log_odds[..., 1]))
+        levels: Array = self._thresholds.level(chance(log_odds[..., 0]), chance(log_odds[..., 1]))
         return levels
 
 

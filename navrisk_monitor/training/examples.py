@@ -6,15 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navrisk_monitor.core.assessment import Assessment
-from navrisk_monitor.core.forecast.features import NAMES, as_row, describe
+from navrisk_monitor.core.feature_reader import FeatureReader
+from navrisk_monitor.core.forecast.features import NAMES, as_row
 from navrisk_monitor.core.forecast.model import AT_HORIZON, HORIZON, OUTPUTS
-from navrisk_monitor.core.forecast.outlook import look_out
-from navrisk_monitor.core.forecast.window import Window
-from navrisk_monitor.core.intake import Intake
 from navrisk_monitor.core.parameters import Parameters
-from navrisk_monitor.core.perception.surroundings import Surroundings
 from navrisk_monitor.core.samples import Array, Sample
-from navrisk_monitor.core.scene import Scene
 from navrisk_monitor.core.stream import ticked
 from navrisk_monitor.scoring.track import Track
 from navrisk_monitor.sim import scenarios
@@ -105,16 +101,11 @@ def of_episode(episode: Episode, start: float | None = None, error: float = 0.0)
 
 
 def _moments(parameters: Parameters, samples: Sequence[Sample]) -> list[Moment]:
-    """As a monitor has them, less its model and checks, on which no feature depends."""
-    intake, window = Intake(Surroundings(parameters)), Window()
-    seen = list(ticked(samples, intake.update, intake.tick))
-    outlooks = [look_out(x.found, window) for x in seen if isinstance(x.found, Scene)]
-    rows = map(as_row, describe(outlooks))
+    reader = FeatureReader(parameters)
+    seen = list(ticked(samples, reader.intake.update, reader.intake.tick))
     return [
-        (x.time, next(rows), x.found.is_active())
-        if isinstance(x.found, Scene)
-        else (x.time, _NO_FEATURES, False)
-        for x in seen
+        (x.time, _NO_FEATURES if row is None else row, x.is_active())
+        for x, row in zip(seen, reader.rows(seen), strict=True)
     ]
 
 
