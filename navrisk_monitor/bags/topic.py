@@ -63,14 +63,13 @@ class Topic:
         """Messages a second."""
         span = self.last - self.first
         if self.longest_step_back > RESET:
-            span = int(np.median(self._gaps)) * (self.count - 1)
+            span = self._span_at_its_pace()
         return (self.count - 1) / span * 1e9 if span > 0 else 0.0
 
     @property
     def seconds(self) -> float:
         """About how long it was recorded. Outages and jumps of the clock do not count."""
-        at_its_pace = int(np.median(self._gaps or [0])) * (self.count - 1)
-        return min(at_its_pace, self.last - self.first) / 1e9
+        return min(self._span_at_its_pace(), self.last - self.first) / 1e9
 
     @property
     def usual_gap(self) -> float:
@@ -94,6 +93,10 @@ class Topic:
     def frames(self) -> list[str]:
         """All its frames, as far as the examples show them."""
         return list(dict.fromkeys(frame_name(x.header.frame_id) for _, x in self.examples))
+
+    def _span_at_its_pace(self) -> int:
+        """The ns that its messages would take at their median gap."""
+        return int(np.median(self._gaps or [0])) * (self.count - 1)
 
     def _keep(self, time: int, data: bytes) -> None:
         if self.count < self._head_size:

@@ -59,11 +59,11 @@ class Monitor:
 
     def update(self, sample: Sample) -> Assessment | None:
         """Take one sample. Returns an assessment if one is due."""
-        return self._at_once(self._intake.update(sample))
+        return self._at_once(self.observe(sample))
 
     def tick(self, now: float) -> Assessment | None:
         """Let time pass: notices dead inputs, and gives the verdicts of a sonar-only robot."""
-        return self._at_once(self._intake.tick(now))
+        return self._at_once(self.observe_time(now))
 
     def observe(self, sample: Sample) -> Observation | None:
         """As `update`, but the observation is left for `assess`."""

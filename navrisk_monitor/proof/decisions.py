@@ -1,7 +1,6 @@
 """Which of a model's decisions provably hold under the spread that a sensor error causes."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from navrisk_monitor.core.samples import Array, Sample
 from navrisk_monitor.core.verdict import Level
 from navrisk_monitor.networks import Layer, chance, forward, layers_of
 from navrisk_monitor.proof.bounds import output_bounds
-from navrisk_monitor.training.sensor_error import moved, within
+from navrisk_monitor.training.sensor_error import Shifts, moved, within
 
 LEVELS = (Level.OK, Level.WARN, Level.ERROR)
 NOISY_TWINS = 4
@@ -36,7 +35,7 @@ class Twins:
 
     def __init__(self, parameters: Parameters, model: Model, error: float) -> None:
         rng = np.random.default_rng(0)
-        self._errors: list[Callable[[Any], Any]] = [lambda _: -error, lambda _: error]
+        self._errors: list[Shifts] = [lambda _: -error, lambda _: error]
         self._errors += [lambda shape: within(error, shape, rng)] * NOISY_TWINS
         self._readers = [FeatureReader(parameters) for _ in range(1 + len(self._errors))]
         self._layers, self._columns = deciding_layers(model), model.columns
