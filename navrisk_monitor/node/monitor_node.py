@@ -142,6 +142,7 @@ class MonitorNode:
         return name if self._inbox.resolve(f'/{name}') == f'/{name}' else f'/{name}'
 
     def _judge(self, kind: SensorKind, topic: str, message: Any) -> None:
+        self._clock.update()  # publishing the verdict before may have blocked
         if self._clock.stopped:
             return
         if assessment := self._adapter.on_reading(kind, topic, message, self._clock.now):

@@ -93,7 +93,7 @@ def test_scans_that_are_steadily_late_are_stale_and_name_the_lag(lag, drive):
     assert f'by {lag:.1f} s' in verdicts[-1].message
 
 
-@pytest.mark.parametrize('offset', [0.0, 7200.0])
+@pytest.mark.parametrize('offset', [0.0, 7200.0, -1.5])
 def test_scans_that_fall_behind_are_noticed_on_any_clock(offset):
     drive = Drive(BIG_ROOM, 0.3, seconds=12)
     scans = [
@@ -103,6 +103,20 @@ def test_scans_that_fall_behind_are_noticed_on_any_clock(offset):
     verdicts = judge(drive.odometry(), [x for x in scans if x.time < 12])
     assert levels(verdicts, end=3) == {Level.OK}
     assert {x.reason for x in verdicts if x.time > 5} == {Reason.SENSOR_LATE}
+
+
+@pytest.mark.parametrize('start', [0.0, 2.0])
+@pytest.mark.parametrize(('delay', 'catching_up'), [(1.5, 0.05), (1.5, 1.0), (3.0, 0.3)])
+def test_odometry_that_was_held_up_leaves_the_scans_on_time(start, delay, catching_up):
+    drive = Drive(BIG_ROOM, 0.3, seconds=10)
+
+    def arrival(time):
+        queued = start + delay + catching_up * (time - start) / (delay + catching_up)
+        return max(time, queued) if time >= start else time
+
+    odometry = [x._replace(time=arrival(x.time)) for x in drive.odometry()]
+    verdicts = judge(odometry, drive.scans(noise=0.01))
+    assert levels(verdicts, start + delay + catching_up + 1) == {Level.OK}
 
 
 @pytest.mark.parametrize('offset', [0.8, 2.0, 4.0])

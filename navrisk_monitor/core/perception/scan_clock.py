@@ -20,6 +20,7 @@ class ScanClock:
         self.lag = 0.0
         self._tolerated = tolerated
         self._offset: float | None = None  # of another clock; 0 for the odometry's own
+        self._transit = 0.0  # from stamp to arrival, of the last sweep that had no lag
         self._last_stamp = 0.0
         self._punctual = -math.inf
         self._proofs = 0
@@ -30,7 +31,7 @@ class ScanClock:
         if odometry_stamp is None or not stamp:
             self.lag = 0.0
         elif advanced:
-            self.lag = self._lag_of(odometry_stamp - stamp)
+            self.lag = self._lag_of(odometry_stamp - stamp, now - stamp)
         elif self.lag <= self._tolerated:
             self.lag = 0.0
         if self.lag <= self._tolerated:
@@ -43,12 +44,23 @@ class ScanClock:
         if self._proofs >= _PROOFS:
             self._offset = (self._offset or 0.0) + self.lag
 
-    def _lag_of(self, skew: float) -> float:
+    def _lag_of(self, skew: float, transit: float) -> float:
         if self._offset is None:
             self._offset = 0.0 if -_AHEAD < skew < _LONGEST_LAG else skew
         lag = skew - self._offset
-        if not -1.0 < lag < _LONGEST_LAG:  # a clock was set
+        if self._has_odometry_caught_up(skew, lag, transit):
+            self._offset, lag = 0.0, skew
+        elif not -1.0 < lag < _LONGEST_LAG:  # a clock was set
             self._offset, lag = (0.0, skew) if abs(skew) < self._tolerated else (skew, 0.0)
         elif self._offset:
             self._offset += min(max(lag, -_AHEAD), _CREEP)
+        if lag <= 0:
+            self._transit = transit
         return max(lag, 0.0)
+
+    def _has_odometry_caught_up(self, skew: float, lag: float, transit: float) -> bool:
+        """Odometry that is held up passes for a sensor's leading clock, and its recovery for lag.
+
+        Then the stamps agree again, though the sweeps take no longer to come than they did.
+        """
+        return abs(skew) < self._tolerated < lag and transit < self._transit + self._tolerated / 2
