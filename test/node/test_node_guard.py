@@ -1,7 +1,9 @@
 """Both wirings over DDS, with a base that keeps its last command, and processes that fail."""
 
+import os
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -54,7 +56,8 @@ class Base:
             elif wish and not (self.filtered or self.stops[-1].data):
                 self.command = wish
             for sample in self.simulation.step(self.command):
-                robot.wait(self.start + sample.time - time.time())
+                # It listens even while it is behind time, as after a publisher has blocked.
+                robot.wait(max(self.start + sample.time - time.time(), 0.002))
                 robot.send(delayed(sample, self.start))
             assert not self.simulation.collided
             if until and until():
@@ -96,17 +99,33 @@ def test_whichever_process_hangs_or_dies_the_robot_halts_and_health_names_it(rig
     base.drive(FORWARD, 30, lambda: base.x > 0.7)
     base.halts(wish=None)
     for process, health, words in failures:
+
+        def is_halted_and_named(health=health, words=words):
+            named = health().level is Level.STALE and words in health().message
+            return named and base.command == Velocity()
+
         base.sets_off()
         process.send_signal(signal.SIGSTOP)
         try:
             base.halts()
-            base.drive(FORWARD, 10, lambda: words in health().message)  # noqa: B023
-            assert health().level is Level.STALE and base.command == Velocity()
+            base.drive(FORWARD, 10, is_halted_and_named)
         finally:
             process.send_signal(signal.SIGCONT)
     base.sets_off()
     base.halt.process.kill()
     base.halts()
+
+
+def test_the_watchdog_shares_no_memory_with_what_it_watches(rig):
+    # Limited to localhost, Fast DDS always shares memory. So this gets an empty network instead.
+    offline = ['unshare', '--map-root-user', '--net']
+    if subprocess.run([*offline, 'true'], check=False).returncode:
+        pytest.skip('this user may not make a network namespace')
+    limits = ('ROS_AUTOMATIC_DISCOVERY_RANGE', 'ROS_LOCALHOST_ONLY')
+    environment = {name: value for name, value in os.environ.items() if name not in limits}
+    halt = rig.enter_context(Child([*offline, *MONITOR[:-1], 'halt'], environment))
+    assert rig.robot.wait(30, lambda: 'monitor is silent' in halt.output), halt.output
+    assert '/dev/shm/fast' not in Path(f'/proc/{halt.process.pid}/maps').read_text()
 
 
 @pytest.mark.parametrize('kind', [Twist, TwistStamped])
