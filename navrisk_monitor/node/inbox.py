@@ -32,12 +32,14 @@ RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-def deliver(subscription: Subscription) -> None:
+def deliver(subscription: Subscription, before: Callable[[], None] | None = None) -> None:
     """Call back with what is queued, but not with what keeps coming meanwhile."""
     for _ in range(subscription.qos_profile.depth):
         taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
         if taken is None:
             return
+        if before:
+            before()
         subscription.callback(taken[0])
 
 
@@ -116,13 +118,18 @@ class Inbox:
         # So a scan is judged with the odometry that came before it.
         return sorted(ready, key=self._last.__contains__)
 
-    def dispatch(self, ready: list[Subscription]) -> None:
-        """Run the callbacks of the polled subscriptions, and then of those that are ready."""
+    def dispatch(
+        self, ready: list[Subscription], before_last: Callable[[], None] | None = None
+    ) -> None:
+        """Run the callbacks of the polled subscriptions, and then of those that are ready.
+
+        `before_last` runs ahead of each message of a `last` one, and ahead of its tap.
+        """
         for subscription in ready:
             self.heard[self._topics[subscription]] = time.monotonic()
         for subscription in self.polled + ready:
             try:
-                deliver(subscription)
+                deliver(subscription, before_last if subscription in self._last else None)
             except Exception as error:  # no message may end the node
                 self._on_fault(subscription.topic_name, error)
 

@@ -92,7 +92,8 @@ class MonitorNode:
         with self._black_box.writing() if self._black_box else nullcontext():
             ready = self._inbox.wait(self._tick_due - time.monotonic())
         self._clock.update()
-        self._inbox.dispatch(ready)
+        # Each scan gets the time anew, as publishing the verdict before it may have blocked.
+        self._inbox.dispatch(ready, before_last=self._clock.update)
         # The node's clock counts too, as a simulation may run faster than real time.
         if time.monotonic() >= self._tick_due or self._clock.now >= self._ticked_at + TICK_PERIOD:
             self._tick()
@@ -142,7 +143,6 @@ class MonitorNode:
         return name if self._inbox.resolve(f'/{name}') == f'/{name}' else f'/{name}'
 
     def _judge(self, kind: SensorKind, topic: str, message: Any) -> None:
-        self._clock.update()  # publishing the verdict before may have blocked
         if self._clock.stopped:
             return
         if assessment := self._adapter.on_reading(kind, topic, message, self._clock.now):

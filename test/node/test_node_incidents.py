@@ -64,14 +64,14 @@ def test_an_error_and_a_bump_make_one_incident_that_replays_to_the_same_verdicts
         topics = {name.removeprefix(rig.namespace) for name in reader.topics}
         alerts = [x for x in reader.connections if x.topic.endswith('alert')]
         live = {
-            round((time - reader.start_time) / 1e9, 3): reader.deserialize(data, x.msgtype).status[
+            round((time - reader.start_time) / 1e9, 5): reader.deserialize(data, x.msgtype).status[
                 0
             ]
             for x, time, data in reader.messages(alerts)
         }
         assert reader.duration / 1e9 == pytest.approx(20, abs=0.5)
     assert topics >= {'/scan', '/odom', '/cmd_vel', '/tf', '/tf_static', '/navrisk/alert'}
-    pairs = [(x, live.get(round(x.time, 3))) for x in replay(incident) if x.time > 1.5]
+    pairs = [(x, live.get(round(x.time, 5))) for x in replay(incident) if x.time > 1.5]
     pairs = [(x, status) for x, status in pairs if status]
     assert len(pairs) > 150
     assert {x.level for x, _ in pairs} == {Level.OK, Level.WARN, Level.ERROR}
