@@ -29,9 +29,9 @@ MAKEFLAGS += --jobs=3
 demo: setup
 	@$(BIN)/python -m navrisk_monitor.demo
 
-# The two workers fill two cores, on which more threads would only spin.
+# The node's tests mostly wait, so it takes three workers to fill two cores. Threads would only spin.
 test: browser setup lint
-	ROS_PYTHON_CHECK_FIELDS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	ROS_PYTHON_CHECK_FIELDS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile
 
 # The reports are tested in Chromium. Only root has it installed; for others those tests are skipped.
 browser:

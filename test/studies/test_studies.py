@@ -59,7 +59,8 @@ def test_consequence_weights_trade_false_positives_for_severe_failures(study, da
     assert results['scitos']['same_step']['XGBoost, standard']['auroc'][0] > 0.95
 
 
-def test_introspection_flags_odd_input(study):
+def test_introspection_flags_odd_input(study, monkeypatch):
+    monkeypatch.setattr(shipped, '_CHUNK', 2)  # or it draws more than the scale asks for
     results = study('introspection', '--scale', 0.01)
     assert len(results['classifiers']) == 7
     assert (
